@@ -1,0 +1,3 @@
+from wasserlearn.cli.app import main
+
+main()

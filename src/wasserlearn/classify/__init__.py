@@ -1,0 +1,1 @@
+"""Classifiers, and the wrapper that lets them answer "unknown"."""

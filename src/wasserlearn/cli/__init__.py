@@ -1,0 +1,1 @@
+"""The wasserlearn command: arguments in, files out."""

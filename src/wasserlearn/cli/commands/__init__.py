@@ -1,0 +1,1 @@
+"""One module a command. Heavy imports wait inside the function, so that --help is quick."""

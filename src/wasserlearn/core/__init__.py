@@ -1,0 +1,1 @@
+"""What every layer needs: input checks, the block runner and whole-file writes."""

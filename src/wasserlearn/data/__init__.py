@@ -1,0 +1,1 @@
+"""Readers, foreground cleaning, documents, measures and synthetic sets."""

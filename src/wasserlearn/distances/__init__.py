@@ -1,0 +1,1 @@
+"""Metrics, all-pairs matrices and nearest neighbours."""

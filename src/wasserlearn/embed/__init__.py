@@ -1,0 +1,1 @@
+"""Embeddings and clustering on top of any metric."""

@@ -1,0 +1,1 @@
+"""Exact and entropic transport solvers, with their scaling and convergence checks."""

@@ -1,0 +1,1 @@
+"""Learning curves, comparisons of metrics and their statistics."""

@@ -1,0 +1,1 @@
+"""Maps from signals and images to spaces where transport is linear."""
