@@ -91,6 +91,12 @@ def same_shape_stacks(images: Batch) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield np.array(indices), np.stack([images[index] for index in indices])
 
 
+def largest_shape(images: Batch) -> tuple[int, int]:
+    """The least height and width that hold every image of a batch."""
+    shapes = [images.shape[1:]] if isinstance(images, np.ndarray) else [x.shape for x in images]
+    return max(shape[0] for shape in shapes), max(shape[1] for shape in shapes)
+
+
 def take(samples: Any, indices: np.ndarray) -> Any:
     """The chosen samples of an array or a list."""
     if isinstance(samples, np.ndarray):

@@ -1,0 +1,48 @@
+"""What follows from ``class_distances``, for every classifier."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+
+class DistanceClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that answers with the nearest class."""
+
+    classes_: np.ndarray
+
+    def class_distances(self, X: Any) -> np.ndarray:
+        """The distance of each sample to each of ``classes_``, of shape ``(n, n_classes)``."""
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The label of the nearest class."""
+        nearest = self.class_distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Negated distances; for two classes, how much nearer the second is than the first."""
+        distances = self.class_distances(X)
+        return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
+
+
+def encode_labels(y: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and each sample's place among them."""
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_samples:
+        raise ValueError(f"There are {n_samples} samples but {len(labels)} labels. Give one each.")
+    if labels.dtype.kind == "f":
+        check_classification_targets(labels)
+    try:
+        return np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise ValueError("Some labels are missing, or of mixed types. Make them alike.") from None
+
+
+def class_members(codes: np.ndarray) -> list[np.ndarray]:
+    """The sample indices of each class."""
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
