@@ -1,0 +1,179 @@
+"""Images from a folder, a file or a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from wasserlearn.core.blocks import progress_bar, row_blocks, run_blocks
+from wasserlearn.core.files import PathLike
+from wasserlearn.core.validation import check_choice, check_count
+from wasserlearn.data.arrays import array_format, read_arrays
+from wasserlearn.data.dataset import Dataset, join, nothing_to_read
+from wasserlearn.data.listing import (
+    PARTS,
+    Entry,
+    Listing,
+    existing,
+    label_by_names,
+    list_files_in_table,
+    list_folder,
+    text_column,
+)
+from wasserlearn.data.pictures import MAX_PIXELS, NotAnImage, is_picture
+from wasserlearn.data.reducing import View, read_views
+from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
+
+_FILES_PER_CHUNK = 512
+_FILES_PER_BLOCK = 16
+_ROWS_PER_CHUNK = 8192
+
+
+def load_images(
+    path: PathLike,
+    *,
+    part: str = "train",
+    use_labels: bool = True,
+    max_side: int | None = 512,
+    zoom: bool = True,
+    n_jobs: int | None = -1,
+    verbose: bool = False,
+) -> Dataset:
+    """Read images as grey arrays, with their labels.
+
+    Parameters
+    ----------
+    path : path
+        A folder (flat, or with a subfolder per class), one image, a ``.npy``, ``.npz`` or IDX
+        file, or a CSV or TSV table with a ``file`` column and optional ``label`` and ``group``
+        columns. Images are recognised by their content.
+    part : {"train", "test"}
+        Which to read, where an ``.npz`` file or a folder holds both.
+    use_labels : bool
+        With False, labels are ignored, so that no image is skipped for the lack of one.
+    max_side : int or None
+        Image files with a longer side are reduced by a power of two as they are read.
+    zoom : bool
+        Where that would leave little of a small object on a plain page, cut the object out
+        instead. ``offsets`` and ``pixel_sizes`` then say where it was, and how large.
+    n_jobs : int
+        Threads that decode files; -1 for all cores.
+    verbose : bool
+        Show a progress bar.
+
+    Returns
+    -------
+    Dataset
+        Files that are not images, or are damaged, are listed in its ``skipped``.
+    """
+    return join(list(_chunks(path, part, use_labels, max_side, zoom, n_jobs, verbose)))
+
+
+def iter_images(
+    path: PathLike,
+    *,
+    part: str = "train",
+    use_labels: bool = True,
+    max_side: int | None = 512,
+    zoom: bool = True,
+    n_jobs: int | None = -1,
+    verbose: bool = False,
+) -> Iterator[Dataset]:
+    """Yield what :func:`load_images` returns in chunks, for a folder too large for memory.
+
+    Every chunk but the last holds images. Each skipped file and note is in one chunk only.
+    """
+    for chunk in _chunks(path, part, use_labels, max_side, zoom, n_jobs, verbose):
+        if len(chunk) <= _ROWS_PER_CHUNK:
+            yield chunk
+            continue
+        for rows in row_blocks(len(chunk), _ROWS_PER_CHUNK):
+            piece = chunk.take(np.arange(rows.start, rows.stop))
+            yield replace(piece, skipped={}, notes=()) if rows.start else piece
+
+
+def _chunks(
+    path: PathLike,
+    part: str,
+    use_labels: bool,
+    max_side: int | None,
+    zoom: bool,
+    n_jobs: int | None,
+    verbose: bool,
+) -> Iterator[Dataset]:
+    check_choice("part", part, PARTS)
+    if max_side is not None:
+        check_count("max_side", max_side)
+    source = existing(path)
+    if source.is_file() and array_format(source):
+        arrays = read_arrays(source, part)
+        yield arrays if use_labels else replace(arrays, labels=None, groups=None)
+        return
+    listing = _list(source, part, use_labels).settle_labels(use_labels)
+    waiting = [Dataset([], None, [], listing.skipped, notes=listing.notes)]
+    found = False
+    with progress_bar("Reading images" if verbose else None, len(listing.entries)) as advance:
+        for rows in row_blocks(len(listing.entries), _FILES_PER_CHUNK):
+            entries = listing.entries[rows]
+            blocks = [entries[block] for block in row_blocks(len(entries), _FILES_PER_BLOCK)]
+            for index, block in enumerate(run_blocks(_read, blocks, max_side, zoom, n_jobs=n_jobs)):
+                waiting.append(block)
+                advance(len(blocks[index]))
+            if any(map(len, waiting)):
+                yield join(waiting)
+                waiting, found = [], True
+    if not found:
+        raise nothing_to_read(source, "images", join(waiting[::-1]).skipped)
+    if waiting:
+        yield join(waiting)
+
+
+def _list(source: Path, part: str, use_labels: bool) -> Listing:
+    if source.is_dir():
+        listing = list_folder(source, part)
+        return label_by_names(listing, is_picture) if use_labels else listing
+    if source.suffix.lower() not in TABLE_SUFFIXES:
+        return Listing([Entry(source.name, str(source))])
+    rows = read_table(source)
+    if rows and "file" not in rows[0].cells:
+        raise ValueError(f"{source} holds texts. A table of images needs a column named 'file'.")
+    return list_files_in_table(source, rows)
+
+
+def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
+    views: list[View] = []
+    owners: list[Entry] = []
+    skipped = {}
+    for entry in entries:
+        try:
+            pages = read_views(entry.source, max_side, zoom)
+        except Exception as error:  # Decoders raise many kinds of error on damaged files.
+            skipped[entry.name] = _reason(error)
+            continue
+        views += pages
+        if len(pages) == 1:
+            owners.append(entry)
+        else:
+            owners += [entry._replace(name=f"{entry.name}[{i}]") for i in range(len(pages))]
+    images = [view.pixels for view in views]
+    return Dataset(
+        np.stack(images) if len({image.shape for image in images}) == 1 else images,
+        text_column([owner.label for owner in owners]),
+        [owner.name for owner in owners],
+        skipped,
+        groups=text_column([owner.group for owner in owners]),
+        pixel_sizes=np.array([view.pixel_size for view in views], float),
+        offsets=np.array([view.offset for view in views], float).reshape(-1, 2),
+    )
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, NotAnImage):
+        return "is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image."
+    if isinstance(error, Image.DecompressionBombError):
+        return f"has more than {MAX_PIXELS // 10**6} megapixels, the limit. Reduce or tile it."
+    if isinstance(error, OSError) and error.strerror:
+        return f"cannot be opened: {error.strerror.lower()}."
+    return f"is damaged or cannot be decoded ({error}). Copy or save it again."
