@@ -1,13 +1,16 @@
-"""The one runner of long work. It owns threads, progress and interruption."""
+"""The one runner of long work. It owns threads, the cluster, progress and interruption."""
 
+import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 Block = TypeVar("Block")
@@ -26,23 +29,35 @@ def run_blocks(
     *shared: Any,
     n_jobs: int | None = -1,
     progress: str | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield ``work(block, *shared)`` for each block, in order.
 
     ``work`` is a pure function that releases the GIL for most of its time. Blocks should be
-    short, since Ctrl-C waits for the running ones, and cut without regard to ``n_jobs``, so that
-    results do not depend on it. ``progress`` is the caption of a bar on stderr.
+    short, or else call :func:`raise_if_cancelled`, and be cut without regard to ``n_jobs``, so
+    that results do not depend on it. ``progress`` is the caption of a bar on stderr.
+    Under ``joblib.parallel_config(backend="dask")`` the blocks run on that cluster.
     """
-    with _single_threaded_blas:
-        if len(blocks) <= 1 or effective_n_jobs(n_jobs) == 1:
-            results = (work(block, *shared) for block in blocks)
-        else:
-            parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
-            results = parallel(delayed(work)(block, *shared) for block in blocks)
-        with progress_bar(progress, len(blocks)) as advance:
-            for result in results:
-                advance(1)
-                yield result
+    if n_jobs == 0:
+        raise ValueError("n_jobs cannot be 0. Give a number of threads, or -1 for all cores.")
+    if len(blocks) <= 1 or effective_n_jobs(n_jobs) == 1:
+        results = (work(block, *shared) for block in blocks)
+    else:
+        results = _in_parallel(_Job(work, shared), blocks, n_jobs)
+    with _single_threaded_blas, closing(results), progress_bar(progress, len(blocks)) as advance:
+        for result in results:
+            raise_if_cancelled()
+            advance(1)
+            yield result
+
+
+def raise_if_cancelled() -> None:
+    """Call this between the steps of a long block, so that it ends when its run is stopped.
+
+    Ctrl-C itself reaches only the main thread.
+    """
+    job = _current_job.get(None)
+    if job is not None and job.cancelled:
+        raise _Cancelled
 
 
 def map_rows(
@@ -57,10 +72,11 @@ def map_rows(
     blocks = row_blocks(n_rows, size)
     results = run_blocks(work, blocks, *shared, n_jobs=n_jobs, progress=progress)
     stacked = np.empty(0)
-    for rows, result in zip(blocks, results, strict=True):
-        if rows.start == 0:
-            stacked = np.empty((n_rows, *result.shape[1:]), result.dtype)
-        stacked[rows] = result
+    with closing(results):
+        for rows, result in zip(blocks, results, strict=True):
+            if rows.start == 0:
+                stacked = np.empty((n_rows, *result.shape[1:]), result.dtype)
+            stacked[rows] = result
     return stacked
 
 
@@ -80,6 +96,48 @@ def progress_bar(caption: str | None, total: int) -> Iterator[Callable[[int], No
         yield lambda steps: bar.advance(task, steps)
 
 
+class _Cancelled(Exception):
+    """Ends a block whose result nobody waits for."""
+
+
+class _Job:
+    """What all the blocks of a run share."""
+
+    def __init__(self, work: Callable[..., Any], shared: tuple[Any, ...]) -> None:
+        self.work = work
+        self.shared = shared
+        self.cancelled = False
+
+
+_current_job: ContextVar[_Job] = ContextVar("job")
+
+
+def _run_block(job: _Job, block: Any) -> Any:
+    token = _current_job.set(job)
+    try:
+        with _single_threaded_blas:  # A worker on a cluster has a BLAS of its own.
+            return job.work(block, *job.shared)
+    finally:
+        _current_job.reset(token)
+
+
+def _in_parallel(
+    job: _Job, blocks: Sequence[Any], n_jobs: int | None
+) -> Generator[Any, None, None]:
+    client = getattr(get_active_backend()[0], "client", None)
+    # On Dask, each worker gets the job once, and the blocks carry only a reference to it.
+    handle = job if client is None else client.scatter([job], broadcast=True, hash=False)[0]
+    parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
+    results = parallel(delayed(_run_block)(handle, block) for block in blocks)
+    try:
+        for result in results:  # noqa: UP028  (`yield from` would close it, and joblib then warns)
+            yield result
+    finally:
+        job.cancelled = True
+        with suppress(_Cancelled):
+            results.throw(_Cancelled())
+
+
 @cache
 def _thread_pools() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (SciPy has its own BLAS, found only once it is loaded)
@@ -93,6 +151,8 @@ class _SingleThreadedBlas:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._runs = 0
+        if hasattr(os, "register_at_fork"):  # Another thread may hold the lock during a fork.
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.Lock()))
 
     def __enter__(self) -> None:
         with self._lock:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wasserlearn.core.validation import Batch, SampleError, as_real, check_images, mass_problems
+from wasserlearn.data.dataset import Dataset
 
 
 class Measure:
@@ -53,19 +54,21 @@ class Measure:
 
 @dataclass(frozen=True, eq=False)
 class Images:
-    """A checked batch, with the width of each image's pixels in pixels of its original.
+    """A checked batch, with where each image lies in the original that it was reduced from.
 
+    Both are in original pixels: the width of a pixel, and the (row, column) of the centre.
     Make one with :func:`check_samples`. Indexing by a slice or an array gives another.
     """
 
     pixels: Batch
     pixel_sizes: np.ndarray
+    offsets: np.ndarray
 
     def __len__(self) -> int:
         return len(self.pixels)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Images":
-        return Images(take_samples(self.pixels, rows), self.pixel_sizes[rows])
+        return Images(take_samples(self.pixels, rows), self.pixel_sizes[rows], self.offsets[rows])
 
     @property
     def shapes(self) -> np.ndarray:
@@ -83,16 +86,16 @@ def pixel_positions(count: int, pixel_size: float = 1.0) -> np.ndarray:
     return (np.arange(count) - (count - 1) / 2) * pixel_size
 
 
-def image_measure(image: np.ndarray, pixel_size: float = 1.0) -> Measure:
+def image_measure(image: np.ndarray, pixel_size: float = 1.0, offset: Any = 0.0) -> Measure:
     """The non-empty pixels of an image, as points (row, column) from its centre."""
-    indices = np.argwhere(image)
-    return Measure((indices - (np.array(image.shape) - 1) / 2) * pixel_size, image[image != 0])
+    centred = np.argwhere(image) - (np.array(image.shape) - 1) / 2
+    return Measure(centred * pixel_size + offset, image[image != 0])
 
 
 def as_measures(samples: Samples) -> list[Measure]:
     """Checked samples as point clouds."""
     if isinstance(samples, Images):
-        return list(map(image_measure, samples.pixels, samples.pixel_sizes))
+        return list(map(image_measure, samples.pixels, samples.pixel_sizes, samples.offsets))
     return samples
 
 
@@ -113,12 +116,13 @@ def join_samples(first: Samples, second: Samples) -> Samples:
     """One batch after another. No pixel is copied."""
     if isinstance(first, Images) and isinstance(second, Images):
         pixel_sizes = np.concatenate([first.pixel_sizes, second.pixel_sizes])
-        return Images([*first.pixels, *second.pixels], pixel_sizes)
+        offsets = np.concatenate([first.offsets, second.offsets])
+        return Images([*first.pixels, *second.pixels], pixel_sizes, offsets)
     return as_measures(first) + as_measures(second)
 
 
 def check_samples(
-    X: Any, image_shape: tuple[int, int] | None = None, pixel_sizes: Any = None
+    X: Any, image_shape: tuple[int, int] | None = None, pixel_sizes: Any = None, offsets: Any = None
 ) -> Samples:
     """Check a batch of images, a list of measures or a loaded dataset.
 
@@ -126,8 +130,8 @@ def check_samples(
     """
     if isinstance(X, Images):
         return X
-    if hasattr(X, "samples"):
-        return check_samples(X.samples, image_shape, getattr(X, "pixel_sizes", None))
+    if isinstance(X, Dataset):
+        return check_samples(X.samples, image_shape, X.pixel_sizes, X.offsets)
     if isinstance(X, Measure):
         raise ValueError("Expected a batch, but got one Measure. Put it in a list.")
     is_list = isinstance(X, list | tuple) or getattr(X, "dtype", None) == np.object_
@@ -142,7 +146,8 @@ def check_samples(
     sizes = np.asarray(1.0 if pixel_sizes is None else pixel_sizes, np.float64)
     if sizes.shape not in [(), (len(pixels),)] or not (np.isfinite(sizes) & (sizes > 0)).all():
         raise ValueError("pixel_sizes must be one positive number, or one for each image.")
-    return Images(pixels, np.full(len(pixels), sizes))
+    offsets = np.full((len(pixels), 2), 0.0 if offsets is None else offsets, np.float64)
+    return Images(pixels, np.full(len(pixels), sizes), offsets)
 
 
 def check_two_batches(X: Any, Y: Any) -> tuple[Samples, Samples]:
