@@ -3,8 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
+from wasserlearn.core.validation import mass_problems
 from wasserlearn.data.pictures import read_pages, reduction
+
+_SMALL_OBJECT = 1 / 8  # Of max_side, in the reduced page.
+_WINDOW = 1.5  # Times the object's size, which leaves a border to take the background from.
 
 
 class View(NamedTuple):
@@ -12,26 +17,53 @@ class View(NamedTuple):
 
     pixels: np.ndarray
     pixel_size: int
-    offset: tuple[float, float] = (0.0, 0.0)
+    offset: tuple[float, ...] = (0.0, 0.0)
 
 
 def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
     """Every page of an image file, at most ``max_side`` pixels a side."""
+    views = []
     with open(path, "rb") as file:  # noqa: PTH123
-        return [_reduced(page, size, max_side) for page, size in read_pages(file, max_side)]
+        for page, pixel_size in read_pages(file, max_side):
+            view = _reduced(page, pixel_size, max_side)
+            if zoom and max_side and view.pixel_size > 1 and (box := _small_object(view, max_side)):
+                whole = page if pixel_size == 1 else next(read_pages(file))[0]
+                view = _cut_out(whole, box, max_side)
+            views.append(view)
+    return views
 
 
 def _reduced(page: np.ndarray, pixel_size: int, max_side: int | None) -> View:
     factor = reduction(max(page.shape), max_side)
-    return View(_block_means(page, factor), pixel_size * factor)
+    if factor > 1:
+        values = page if page.dtype == np.uint8 else page.astype(np.float32)
+        page = np.asarray(Image.fromarray(values).reduce(factor))
+    return View(page, pixel_size * factor)
 
 
-def _block_means(page: np.ndarray, factor: int) -> np.ndarray:
-    if factor == 1:
-        return page
-    padded = np.pad(
-        page, [(-side % factor // 2, -(side % -factor // 2)) for side in page.shape], "edge"
+def _small_object(view: View, max_side: int) -> list[tuple[int, int]] | None:
+    """The rows and columns, in file pixels, that a small object on a plain page spans."""
+    from wasserlearn.data.separation import is_plain, measure_relief, object_mass  # Loads Numba.
+
+    stack = view.pixels[None]
+    if mass_problems(stack):
+        return None
+    relief = measure_relief(stack)
+    if not is_plain(relief)[0]:
+        return None
+    mass = object_mass(relief, relief.rise >= relief.fall)[0]
+    used = [np.flatnonzero(mass.any(axis=axis)) for axis in (1, 0)]
+    if not mass.any() or max(map(np.ptp, used)) >= _SMALL_OBJECT * max_side:
+        return None
+    return [(lines[0] * view.pixel_size, (lines[-1] + 1) * view.pixel_size) for lines in used]
+
+
+def _cut_out(page: np.ndarray, box: list[tuple[int, int]], max_side: int) -> View:
+    half = round(_WINDOW * max(stop - start for start, stop in box) / 2) + 8
+    centres = [(start + stop) // 2 for start, stop in box]
+    window = tuple(
+        slice(max(centre - half, 0), min(centre + half, side))
+        for centre, side in zip(centres, page.shape, strict=True)
     )
-    rows = padded.reshape(-1, factor, padded.shape[1]).mean(1, np.result_type(page, np.float32))
-    means = rows.reshape(len(rows), -1, factor).mean(2)
-    return means if page.dtype.kind == "f" else means.round().astype(page.dtype)
+    offset = [(s.start + s.stop - side) / 2 for s, side in zip(window, page.shape, strict=True)]
+    return _reduced(page[window].copy(), 1, max_side)._replace(offset=tuple(offset))

@@ -1,0 +1,67 @@
+"""Separate objects from plain backgrounds, in stacks of images of one shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wasserlearn.core.validation import unit_peak
+from wasserlearn.kernels.background import subtract_background
+from wasserlearn.kernels.objects import keep_objects, survey_zeros
+
+_LEAST_CONTRAST = 2.2  # In deviations of the noise. Smoothed noise alone stays below it.
+_FLOOR = 1.5  # Likewise.
+_HIGHEST_FLOOR = 0.45  # Of the contrast.
+_MOST_LONE_PIXELS = 3
+
+
+class Relief(NamedTuple):
+    """Images scaled to a peak of 1, less their backgrounds, and a few numbers for each.
+
+    ``rise`` and ``fall`` say how far the smoothed image departs from its background either way.
+    """
+
+    residuals: np.ndarray
+    smoothed: np.ndarray
+    noise: np.ndarray
+    unevenness: np.ndarray
+    rise: np.ndarray
+    fall: np.ndarray
+
+
+def is_on_zeros(stack: np.ndarray, least_share: float) -> np.ndarray:
+    """Which images have no specks, and exact zeros along that share of their border."""
+    empty_border, specks = np.zeros((2, len(stack)))
+    survey_zeros(np.ascontiguousarray(stack != 0).view(np.uint8), empty_border, specks)
+    return (empty_border > least_share) & (specks <= _MOST_LONE_PIXELS)
+
+
+def measure_relief(stack: np.ndarray) -> Relief:
+    images = unit_peak(stack)
+    residuals, smoothed = np.empty_like(images), np.empty_like(images)
+    noise, unevenness = np.zeros((2, len(images)), np.float32)
+    subtract_background(images, residuals, smoothed, noise, unevenness)
+    rise, fall = smoothed.max(axis=(1, 2)), -smoothed.min(axis=(1, 2))
+    return Relief(residuals, smoothed, noise, unevenness, rise, fall)
+
+
+def object_mass(relief: Relief, is_bright: np.ndarray) -> np.ndarray:
+    """The objects as mass on zeros, or only zeros where none stands out. Uses up ``relief``."""
+    contrasts = np.where(is_bright, relief.rise, relief.fall)
+    floors = np.minimum(_FLOOR * relief.noise, _HIGHEST_FLOOR * contrasts)
+    # A large object would itself count as unevenness.
+    is_small = relief.unevenness < 0.25 * contrasts
+    floors = np.maximum(floors, 1.8 * relief.unevenness * is_small)
+    floors[contrasts <= _LEAST_CONTRAST * relief.noise] = np.inf
+    signs = np.where(is_bright, 1, -1).astype(np.float32)
+    keep_objects(relief.residuals, relief.smoothed, signs, floors, contrasts)
+    return relief.residuals
+
+
+def is_plain(relief: Relief) -> np.ndarray:
+    """Which images show an object that is only lighter, or only darker, than a quiet border."""
+    strong, weak = np.maximum(relief.rise, relief.fall), np.minimum(relief.rise, relief.fall)
+    inner = relief.residuals
+    border = np.hstack([inner[:, 0], inner[:, -1], inner[:, :, 0], inner[:, :, -1]])
+    busy = (np.abs(border) > np.maximum(0.25 * strong, 3 * relief.noise)[:, None]).mean(axis=1)
+    is_one_sided = weak < np.maximum(0.25 * strong, 2 * relief.noise)
+    return (relief.noise < 0.3 * strong) & (busy < 0.25) & is_one_sided
