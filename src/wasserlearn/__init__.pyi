@@ -1,3 +1,4 @@
+from .classify.kernel import KernelClassifier as KernelClassifier
 from .classify.open_set import OpenSetClassifier as OpenSetClassifier
 from .classify.published import RadonSubspaceClassifier as RadonSubspaceClassifier
 from .classify.published import SignalSubspaceClassifier as SignalSubspaceClassifier
@@ -47,3 +48,4 @@ from .studies.prediction import predict_files as predict_files
 from .transforms.cdt import CDT as CDT
 from .transforms.oriented import OrientedRadonCDT as OrientedRadonCDT
 from .transforms.radon_cdt import RadonCDT as RadonCDT
+from .transforms.whitening import Whitening as Whitening

@@ -17,6 +17,11 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         """The distance of each sample to each of ``classes_``, of shape ``(n, n_classes)``."""
         raise NotImplementedError
 
+    def distances_and_novelty(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """``class_distances``, and a score that is the higher the less a sample fits any class."""
+        distances = self.class_distances(X)
+        return distances, distances.min(axis=1)
+
     def predict(self, X: Any) -> np.ndarray:
         """The label of the nearest class."""
         nearest = self.class_distances(X).argmin(axis=1)
@@ -46,3 +51,11 @@ def encode_labels(y: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray]:
 def class_members(codes: np.ndarray) -> list[np.ndarray]:
     """The sample indices of each class."""
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
+def ranks_in_class(codes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    """Each sample's place in a shuffle of its own class."""
+    ranks = np.empty(len(codes), int)
+    for members in class_members(codes):
+        ranks[members] = rng.permutation(len(members))
+    return ranks

@@ -65,7 +65,7 @@ class NearestSubspace(DistanceClassifier):
         cap = min(check_count("max_rank", self.max_rank), room)
         spans = list(
             run_blocks(
-                lambda rows: _leading_vectors(self._without_ignored(features[rows]), cap),
+                lambda rows: _leading_vectors(self.without_ignored(features[rows]), cap),
                 class_members(codes),
                 n_jobs=self.n_jobs,
             )
@@ -96,7 +96,8 @@ class NearestSubspace(DistanceClassifier):
         whole = np.vecdot(rows, rows) - np.vecdot(ignored, ignored)
         return np.sqrt(np.maximum(whole[:, None] - np.vecdot(along, along), 0))
 
-    def _without_ignored(self, features: np.ndarray) -> np.ndarray:
+    def without_ignored(self, features: np.ndarray) -> np.ndarray:
+        """Rows with the spanning set projected out."""
         rows = features.astype(float)
         return rows - (rows @ self.ignored_.T) @ self.ignored_
 
@@ -115,7 +116,7 @@ class NearestSubspace(DistanceClassifier):
 
 
 def _leading_vectors(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to ``most`` right singular vectors, and all singular values, by the smaller Gram matrix."""
+    """Up to ``most`` right singular vectors, and all singular values, by way of a Gram matrix."""
     wide = len(rows) < rows.shape[1]
     squares, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
     values = np.sqrt(np.maximum(squares[::-1], 0))

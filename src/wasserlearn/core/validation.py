@@ -104,6 +104,11 @@ def take(samples: Any, indices: np.ndarray) -> Any:
     return [samples[index] for index in indices]
 
 
+def some_of(samples: Any, most: int = 256) -> Any:
+    """At most this many samples, evenly spaced through the batch."""
+    return take(samples, np.arange(0, len(samples), -(-len(samples) // most)))
+
+
 def mass_problems(samples: Batch) -> dict[int, str]:
     """Why each sample that is not a distribution of mass fails to be one, by index."""
     if isinstance(samples, np.ndarray):

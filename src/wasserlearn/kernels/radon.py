@@ -111,9 +111,7 @@ def project(
 
 
 @kernel
-def invert(
-    masses: np.ndarray, edges: np.ndarray, angles: np.ndarray, n_levels: int
-) -> np.ndarray:
+def invert(masses: np.ndarray, edges: np.ndarray, angles: np.ndarray, n_levels: int) -> np.ndarray:
     """Quantiles at levels ``(k + 1/2) / n_levels`` of each projection, which is overwritten.
 
     There is no search. With the running sum counted in levels, each bin knows the first level

@@ -4,6 +4,7 @@ import importlib
 
 MODULES = {
     "Pipeline": "sklearn.pipeline",
+    "KernelClassifier": "wasserlearn.classify.kernel",
     "OpenSetClassifier": "wasserlearn.classify.open_set",
     "RadonSubspaceClassifier": "wasserlearn.classify.published",
     "SignalSubspaceClassifier": "wasserlearn.classify.published",
@@ -25,6 +26,7 @@ MODULES = {
     "CDT": "wasserlearn.transforms.cdt",
     "OrientedRadonCDT": "wasserlearn.transforms.oriented",
     "RadonCDT": "wasserlearn.transforms.radon_cdt",
+    "Whitening": "wasserlearn.transforms.whitening",
 }
 
 

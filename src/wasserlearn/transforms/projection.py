@@ -2,9 +2,16 @@
 
 import numpy as np
 
+from wasserlearn.core.validation import Batch
 from wasserlearn.kernels import radon
 from wasserlearn.kernels.lanes import LANES
 from wasserlearn.kernels.quantiles import quantiles
+
+
+def images_per_block(images: Batch) -> int:
+    """Enough images to fill the vector lanes, and few enough to stay near the cache."""
+    size = images[0].size if isinstance(images, np.ndarray) else max(x.size for x in images)
+    return int(np.clip(2**21 // size, 8, 512))
 
 
 def directions(n_angles: int) -> np.ndarray:

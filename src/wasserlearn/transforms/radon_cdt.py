@@ -29,11 +29,6 @@ from wasserlearn.transforms.levels import (
 )
 
 
-def images_per_block(images: Batch) -> int:
-    """Enough images to fill the vector lanes, and few enough to stay near the cache."""
-    return int(np.clip(2**21 // math.prod(largest_shape(images)), 8, 512))
-
-
 class RadonCDT(TransformerMixin, BaseEstimator):
     """Describe an image by the quantiles of its projections.
 
@@ -104,7 +99,7 @@ class RadonCDT(TransformerMixin, BaseEstimator):
         return map_rows(
             lambda rows: self.transform_block(images[rows]),
             len(images),
-            images_per_block(images),
+            projection.images_per_block(images),
             n_jobs=self.n_jobs,
             progress="Radon-CDT" if self.verbose else None,
         )
