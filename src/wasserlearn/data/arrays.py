@@ -1,13 +1,9 @@
 """Images in array files: NumPy's .npy and .npz, and IDX (the format of MNIST), gzipped or not."""
 
-import gzip
 import math
 import re
 import struct
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
@@ -15,15 +11,13 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
+from wasserlearn.data.binary import GZIP_MAGIC, MAX_ARRAY_BYTES, naming, unzipped
 from wasserlearn.data.dataset import Dataset
 from wasserlearn.data.pictures import grey_values
 
-MAX_ARRAY_BYTES = 2**34
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _IMAGE_KEYS = ("images", "x", "data", "arr_0")
 _LABEL_KEYS = ("labels", "y", "target", "arr_1")
-# What gzip, zipfile and NumPy's header parser raise on damaged bytes.
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, struct.error)
 _HEADER_DAMAGE = (ValueError, SyntaxError, TypeError, TokenError)
 
 
@@ -36,36 +30,20 @@ def array_format(path: Path) -> str | None:
     if head.startswith(b"PK"):
         return "npz"
     is_idx = len(head) > 3 and head[:2] == b"\0\0" and head[2] in _IDX_TYPES
-    return "idx" if is_idx or head.startswith(b"\x1f\x8b") else None
+    return "idx" if is_idx or head.startswith(GZIP_MAGIC) else None
 
 
 def read_arrays(path: Path, part: str) -> Dataset:
     """The images of an array file at their full size, named by index, and any labels."""
-    labels, groups, notes, name = None, None, (), path.name
     kind = array_format(path)
     if kind == "npz":
         return _read_npz(path, part)
-    with _naming(path):
-        if kind == "npy":
-            with path.open("rb") as file:
-                images = _read_npy(file)
-        else:
-            images = _read_idx(path)
+    labels = None
     if kind == "idx" and (sibling := _labels_file(path)):
-        with _naming(sibling):
-            labels = _read_idx(sibling)
-    with _naming(path):
-        return _dataset(name, images, labels, groups, notes)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise ValueError(f"{path} is damaged ({error}). Copy or save it again.") from None
-    except ValueError as error:
-        raise ValueError(f"{path} {error}") from None
+        with unzipped(sibling) as file, naming(sibling):
+            labels = _read_idx(file)
+    with unzipped(path) as file, naming(path):
+        return _dataset(path.name, _read_npy(file) if kind == "npy" else _read_idx(file), labels)
 
 
 def _read_values(file: IO[bytes], shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
@@ -98,14 +76,12 @@ def _read_npy(file: IO[bytes]) -> np.ndarray:
     return _read_values(file, shape, dtype).reshape(shape, order="F" if is_fortran else "C")
 
 
-def _read_idx(path: Path) -> np.ndarray:
-    with path.open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        zeros, code, n_axes = struct.unpack(">HBB", file.read(4))
-        if zeros or code not in _IDX_TYPES or not 1 <= n_axes <= 4:
-            raise ValueError("is not an IDX file. If it is an archive, unpack it first.")
-        shape = struct.unpack(f">{n_axes}I", file.read(4 * n_axes))
-        return _read_values(file, shape, np.dtype(_IDX_TYPES[code])).reshape(shape)  # type: ignore[arg-type]
+def _read_idx(file: IO[bytes]) -> np.ndarray:
+    zeros, code, n_axes = struct.unpack(">HBB", file.read(4))
+    if zeros or code not in _IDX_TYPES or not 1 <= n_axes <= 4:
+        raise ValueError("is not an IDX file. If it is an archive, unpack it first.")
+    shape = struct.unpack(f">{n_axes}I", file.read(4 * n_axes))
+    return _read_values(file, shape, np.dtype(_IDX_TYPES[code])).reshape(shape)
 
 
 def _labels_file(path: Path) -> Path | None:
@@ -116,7 +92,7 @@ def _labels_file(path: Path) -> Path | None:
 
 
 def _read_npz(path: Path, part: str) -> Dataset:
-    with _naming(path), zipfile.ZipFile(path) as archive:
+    with naming(path), zipfile.ZipFile(path) as archive:
         members = [name for name in archive.namelist() if name.endswith(".npy")]
         keys = {name.removesuffix(".npy").lower(): name for name in members}
 
@@ -146,10 +122,10 @@ def _dataset(
     name: str,
     values: np.ndarray,
     labels: np.ndarray | None,
-    groups: np.ndarray | None,
-    notes: tuple[str, ...],
+    groups: np.ndarray | None = None,
+    notes: tuple[str, ...] = (),
 ) -> Dataset:
-    images = as_images(values, is_batch=labels is not None)
+    images = _as_images(values, is_batch=labels is not None)
     n = len(images)
     return Dataset(
         images,
@@ -162,7 +138,7 @@ def _dataset(
     )
 
 
-def as_images(values: np.ndarray, is_batch: bool) -> np.ndarray:
+def _as_images(values: np.ndarray, is_batch: bool) -> np.ndarray:
     """An ``(n, h, w)`` array from one image or several, grey or in colour."""
     if values.dtype.kind not in "biuf" or not 2 <= values.ndim <= 4:
         raise ValueError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -20,7 +21,7 @@ from wasserlearn.data.listing import (
     label_by_names,
     list_files_in_table,
     list_folder,
-    text_column,
+    unreadable,
 )
 from wasserlearn.data.pictures import MAX_PIXELS, NotAnImage, is_picture
 from wasserlearn.data.reducing import View, read_views
@@ -29,13 +30,14 @@ from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
 _FILES_PER_CHUNK = 512
 _FILES_PER_BLOCK = 16
 _ROWS_PER_CHUNK = 8192
+_NOT_AN_IMAGE = "is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image."
 
 
 def load_images(
     path: PathLike,
     *,
     part: str = "train",
-    use_labels: bool = True,
+    keep_unlabelled: bool = False,
     max_side: int | None = 512,
     zoom: bool = True,
     n_jobs: int | None = -1,
@@ -51,8 +53,8 @@ def load_images(
         columns. Images are recognised by their content.
     part : {"train", "test"}
         Which to read, where an ``.npz`` file or a folder holds both.
-    use_labels : bool
-        With False, labels are ignored, so that no image is skipped for the lack of one.
+    keep_unlabelled : bool
+        Where only some images have labels, give the others the label ``""`` instead of skipping them.
     max_side : int or None
         Image files with a longer side are reduced by a power of two as they are read.
     zoom : bool
@@ -68,14 +70,14 @@ def load_images(
     Dataset
         Files that are not images, or are damaged, are listed in its ``skipped``.
     """
-    return join(list(_chunks(path, part, use_labels, max_side, zoom, n_jobs, verbose)))
+    return join(list(_chunks(path, part, keep_unlabelled, max_side, zoom, n_jobs, verbose)))
 
 
 def iter_images(
     path: PathLike,
     *,
     part: str = "train",
-    use_labels: bool = True,
+    keep_unlabelled: bool = False,
     max_side: int | None = 512,
     zoom: bool = True,
     n_jobs: int | None = -1,
@@ -85,7 +87,7 @@ def iter_images(
 
     Every chunk but the last holds images. Each skipped file and note is in one chunk only.
     """
-    for chunk in _chunks(path, part, use_labels, max_side, zoom, n_jobs, verbose):
+    for chunk in _chunks(path, part, keep_unlabelled, max_side, zoom, n_jobs, verbose):
         if len(chunk) <= _ROWS_PER_CHUNK:
             yield chunk
             continue
@@ -97,7 +99,7 @@ def iter_images(
 def _chunks(
     path: PathLike,
     part: str,
-    use_labels: bool,
+    keep_unlabelled: bool,
     max_side: int | None,
     zoom: bool,
     n_jobs: int | None,
@@ -108,10 +110,11 @@ def _chunks(
         check_count("max_side", max_side)
     source = existing(path)
     if source.is_file() and array_format(source):
-        arrays = read_arrays(source, part)
-        yield arrays if use_labels else replace(arrays, labels=None, groups=None)
+        yield read_arrays(source, part)
         return
-    listing = _list(source, part, use_labels).settle_labels(use_labels)
+    listing = _list(source, part)
+    listing = listing if keep_unlabelled else listing.without_unlabelled()
+    absent: dict[str, Any] = {f"{key}s": None for key in ("label", "group") if not listing.has(key)}
     waiting = [Dataset([], None, [], listing.skipped, notes=listing.notes)]
     found = False
     with progress_bar("Reading images" if verbose else None, len(listing.entries)) as advance:
@@ -122,18 +125,19 @@ def _chunks(
                 waiting.append(block)
                 advance(len(blocks[index]))
             if any(map(len, waiting)):
-                yield join(waiting)
+                yield replace(join(waiting), **absent)
                 waiting, found = [], True
     if not found:
         raise nothing_to_read(source, "images", join(waiting[::-1]).skipped)
     if waiting:
-        yield join(waiting)
+        yield replace(join(waiting), **absent)
 
 
-def _list(source: Path, part: str, use_labels: bool) -> Listing:
+def _list(source: Path, part: str) -> Listing:
     if source.is_dir():
-        listing = list_folder(source, part)
-        return label_by_names(listing, is_picture) if use_labels else listing
+        listing = label_by_names(list_folder(source, part), is_picture)
+        loose = [entry for entry in listing.entries if not entry.label] * listing.has("label")
+        return listing.without([e for e in loose if not is_picture(e.source)], _NOT_AN_IMAGE)
     if source.suffix.lower() not in TABLE_SUFFIXES:
         return Listing([Entry(source.name, str(source))])
     rows = read_table(source)
@@ -160,10 +164,10 @@ def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
     images = [view.pixels for view in views]
     return Dataset(
         np.stack(images) if len({image.shape for image in images}) == 1 else images,
-        text_column([owner.label for owner in owners]),
+        np.array([owner.label for owner in owners], str),
         [owner.name for owner in owners],
         skipped,
-        groups=text_column([owner.group for owner in owners]),
+        groups=np.array([owner.group for owner in owners], str),
         pixel_sizes=np.array([view.pixel_size for view in views], float),
         offsets=np.array([view.offset for view in views], float).reshape(-1, 2),
     )
@@ -171,9 +175,9 @@ def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
 
 def _reason(error: Exception) -> str:
     if isinstance(error, NotAnImage):
-        return "is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image."
+        return _NOT_AN_IMAGE
     if isinstance(error, Image.DecompressionBombError):
         return f"has more than {MAX_PIXELS // 10**6} megapixels, the limit. Reduce or tile it."
     if isinstance(error, OSError) and error.strerror:
-        return f"cannot be opened: {error.strerror.lower()}."
+        return unreadable(error)
     return f"is damaged or cannot be decoded ({error}). Copy or save it again."

@@ -35,18 +35,27 @@ class Listing:
     skipped: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
-    def settle_labels(self, use_labels: bool) -> "Listing":
+    def without_unlabelled(self) -> "Listing":
         """Leave either every entry with a label, or none, and likewise with a group."""
-        if not use_labels:
-            entries = [Entry(entry.name, entry.source) for entry in self.entries]
-            return Listing(entries, self.skipped, self.notes)
-        entries, skipped = self.entries, dict(self.skipped)
+        listing = self
         for column in ("label", "group"):
-            if any(getattr(entry, column) for entry in entries):
-                reason = f"has no {column}, while others have one."
-                skipped |= {entry.name: reason for entry in entries if not getattr(entry, column)}
-                entries = [entry for entry in entries if getattr(entry, column)]
-        return Listing(entries, skipped, self.notes)
+            if listing.has(column):
+                lacking = [entry for entry in listing.entries if not getattr(entry, column)]
+                listing = listing.without(lacking, f"has no {column}, while others have one.")
+        return listing
+
+    def has(self, column: str) -> bool:
+        return any(getattr(entry, column) for entry in self.entries)
+
+    def without(self, unwanted: list[Entry], reason: str) -> "Listing":
+        dropped = set(unwanted)
+        skipped = self.skipped | {entry.name: reason for entry in unwanted}
+        return Listing([e for e in self.entries if e not in dropped], skipped, self.notes)
+
+
+def unreadable(error: OSError) -> str:
+    """Why a file that the system refused is skipped."""
+    return f"cannot be opened: {(error.strerror or str(error)).lower()}."
 
 
 def text_column(cells: Sequence[str]) -> np.ndarray | None:
@@ -68,7 +77,7 @@ def list_files_in_table(path: Path, rows: list[Row]) -> Listing:
     """The files of a table's ``file`` column, which are relative to the table's folder."""
     listing = Listing([])
     for line, cells in rows:
-        if name := cells["file"]:
+        if name := cells.get("file"):
             source = str(path.parent / name.replace("\\", "/"))
             listing.entries.append(
                 Entry(name, source, cells.get("label", ""), cells.get("group", ""))
@@ -88,6 +97,8 @@ def list_folder(root: Path, part: str) -> Listing:
         Entry("/".join(parts), source, parts[depth] if len(parts) > depth + 1 else "")
         for parts, source in files
     ]
+    if 2 * sum(bool(entry.label) for entry in entries) < len(entries):
+        entries = [entry._replace(label="") for entry in entries]  # A flat folder with an annex.
     return Listing(entries, skipped, notes)
 
 

@@ -1,12 +1,18 @@
 """Large images are reduced as they are read, without losing a small object."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from wasserlearn.core.validation import mass_problems
+from wasserlearn.core.validation import as_batch, check_count, mass_problems, same_shape_stacks
+from wasserlearn.data.dataset import Dataset
+from wasserlearn.data.grids import on_grid
+from wasserlearn.data.measures import Images
 from wasserlearn.data.pictures import read_pages, reduction
+from wasserlearn.data.separation import borders, is_plain, measure_relief, object_mass
 
 _SMALL_OBJECT = 1 / 8  # Of max_side, in the reduced page.
 _WINDOW = 1.5  # Times the object's size, which leaves a border to take the background from.
@@ -33,6 +39,37 @@ def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
     return views
 
 
+def reduce_images(data: Dataset, size: int) -> Dataset:
+    """Loaded images at no more than ``size`` pixels a side, with their mass and its place kept.
+
+    ``pixel_sizes`` grow to match, so that distances stay in the files' pixels.
+    """
+    check_count("size", size)
+    reduced, pixel_sizes = (
+        list(data.samples),
+        np.ones(len(data)) * (1 if data.pixel_sizes is None else data.pixel_sizes),
+    )
+    for indices, stack in same_shape_stacks(data.samples):
+        factor = max(stack.shape[1:]) / size
+        if factor <= 1:
+            continue
+        height, width = (math.ceil(side / factor - 1e-9) for side in stack.shape[1:])
+        sums = _cell_sums(stack, (height, width), factor)
+        # Cells that overhang the short side are filled up with background, or they would be a frame.
+        overhang = np.maximum(
+            factor**2 - _cell_sums(np.ones_like(stack[:1]), (height, width), factor)[0], 0
+        )
+        levels = np.median(borders(stack), axis=1)
+        for index, image, level in zip(indices, sums, levels, strict=True):
+            reduced[index] = image + level * overhang
+        pixel_sizes[indices] *= factor
+    return replace(data, samples=as_batch(reduced), pixel_sizes=pixel_sizes)
+
+
+def _cell_sums(stack: np.ndarray, shape: tuple[int, int], factor: float) -> np.ndarray:
+    return on_grid(Images(stack, np.ones(len(stack)), np.zeros((len(stack), 2))), shape, factor)
+
+
 def _reduced(page: np.ndarray, pixel_size: int, max_side: int | None) -> View:
     factor = reduction(max(page.shape), max_side)
     if factor > 1:
@@ -43,8 +80,6 @@ def _reduced(page: np.ndarray, pixel_size: int, max_side: int | None) -> View:
 
 def _small_object(view: View, max_side: int) -> list[tuple[int, int]] | None:
     """The rows and columns, in file pixels, that a small object on a plain page spans."""
-    from wasserlearn.data.separation import is_plain, measure_relief, object_mass  # Loads Numba.
-
     stack = view.pixels[None]
     if mass_problems(stack):
         return None

@@ -28,6 +28,11 @@ class Relief(NamedTuple):
     fall: np.ndarray
 
 
+def borders(stack: np.ndarray) -> np.ndarray:
+    """Each image's outermost pixels, in a row."""
+    return np.hstack([stack[:, 0], stack[:, -1], stack[:, :, 0], stack[:, :, -1]])
+
+
 def is_on_zeros(stack: np.ndarray, least_share: float) -> np.ndarray:
     """Which images have no specks, and exact zeros along that share of their border."""
     empty_border, specks = np.zeros((2, len(stack)))
@@ -60,8 +65,7 @@ def object_mass(relief: Relief, is_bright: np.ndarray) -> np.ndarray:
 def is_plain(relief: Relief) -> np.ndarray:
     """Which images show an object that is only lighter, or only darker, than a quiet border."""
     strong, weak = np.maximum(relief.rise, relief.fall), np.minimum(relief.rise, relief.fall)
-    inner = relief.residuals
-    border = np.hstack([inner[:, 0], inner[:, -1], inner[:, :, 0], inner[:, :, -1]])
+    border = borders(relief.residuals)
     busy = (np.abs(border) > np.maximum(0.25 * strong, 3 * relief.noise)[:, None]).mean(axis=1)
     is_one_sided = weak < np.maximum(0.25 * strong, 2 * relief.noise)
     return (relief.noise < 0.3 * strong) & (busy < 0.25) & is_one_sided

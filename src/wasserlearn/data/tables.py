@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wasserlearn.data.text import MAX_TEXT_BYTES, read_text
 
 TABLE_SUFFIXES = (".csv", ".tsv")
-_COLUMNS = ("file", "text", "label", "group")
+COLUMNS = ("file", "text", "label", "group")
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
 
@@ -36,10 +36,10 @@ def read_table(path: Path) -> list[Row]:
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), start=1):
         splits = {delimiter: _names(line, delimiter) for delimiter in _DELIMITERS}
-        delimiter = max(splits, key=lambda key: sum(name in _COLUMNS for name in splits[key]))
+        delimiter = max(splits, key=lambda key: sum(name in COLUMNS for name in splits[key]))
         header = splits[delimiter]
         if "file" in header or "text" in header:
-            for name in _COLUMNS:
+            for name in COLUMNS:
                 if header.count(name) > 1:
                     raise ValueError(f"has more than one column named {name!r}. Keep one.")
             return number, delimiter, header
@@ -56,7 +56,7 @@ def _names(line: str, delimiter: str) -> list[str]:
 
 def _rows(lines: list[str], start: int, delimiter: str, header: list[str]) -> Iterator[Row]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    columns = {name: header.index(name) for name in _COLUMNS if name in header}
+    columns = {name: header.index(name) for name in COLUMNS if name in header}
     line = start + 1
     try:
         for record in reader:

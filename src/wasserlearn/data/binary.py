@@ -1,0 +1,43 @@
+"""What the readers of array and word-vector files share."""
+
+import gzip
+import lzma
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+MAX_ARRAY_BYTES = 2**34
+GZIP_MAGIC = b"\x1f\x8b"
+# What gzip and zipfile raise on damaged bytes.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    lzma.LZMAError,
+    struct.error,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@contextmanager
+def unzipped(path: Path) -> Iterator[Any]:
+    """Open a file for reading bytes, through gzip if it is compressed."""
+    with path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turn a reader's errors into a ValueError that starts with the file's name."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise ValueError(f"{path} is damaged ({error}). Copy or save it again.") from None
+    except ValueError as error:
+        raise ValueError(f"{path} {error}") from None

@@ -1,0 +1,175 @@
+"""Word vectors: the mapping, and its files (GloVe, word2vec text and binary, fastText .vec)."""
+
+import codecs
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import IO, Any, Self
+
+import numpy as np
+
+from wasserlearn.core.files import PathLike
+from wasserlearn.core.validation import check_count
+from wasserlearn.data.binary import MAX_ARRAY_BYTES, naming, unzipped
+from wasserlearn.data.listing import existing
+
+MAX_DIMENSIONS = 10_000
+_MAX_WORD_BYTES = 2_000
+_MAX_LINE_BYTES = 32 * MAX_DIMENSIONS
+_VALUES_PER_PIECE = 2**18
+_HEADER = re.compile(rb"(\d{1,18})[ \t]+(\d{1,18})\s*")
+_NUMBER = re.compile(rb"[-+]?\.?\d[\d.eE+-]*")
+
+
+class WordVectors(Mapping[str, np.ndarray]):
+    """A read-only mapping from each of ``words`` to its row of ``matrix``."""
+
+    def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
+        if np.ndim(matrix) != 2 or len(words) != len(matrix):
+            raise ValueError(f"Give one row a word: got {np.shape(matrix)} for {len(words)} words.")
+        self.words = words
+        self.matrix = np.asarray(matrix).view()
+        self.matrix.flags.writeable = False
+        # Files list frequent words first, so the first of two equal words wins.
+        self._rows = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        return self.matrix[self._rows[word]]
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(self.words))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"<WordVectors: {len(self):,} words in {self.matrix.shape[1]} dimensions>"
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # scikit-learn's clone would otherwise copy gigabytes.
+
+
+def load_word_vectors(path: PathLike, max_words: int | None = None) -> WordVectors:
+    """Read a GloVe, word2vec (text or binary) or fastText ``.vec`` file, gzipped or not.
+
+    Parameters
+    ----------
+    path : path
+        The format is recognised by the content.
+    max_words : int, optional
+        Read only the first words, which in published files are the most frequent.
+
+    Returns
+    -------
+    WordVectors
+        A mapping from word to float32 vector, which also has ``words`` and ``matrix``.
+    """
+    if max_words is not None:
+        check_count("max_words", max_words)
+    source = existing(path)
+    with unzipped(source) as file, naming(source):
+        words, values = _read(file, max_words)
+        matrix = np.frombuffer(values, "<f4").reshape(len(words), -1)
+        for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1))[:1]:
+            raise ValueError(f"holds NaN or inf in the vector of word {row + 1}. Remove that word.")
+    return WordVectors([word.decode(errors="replace") for word in words], matrix)
+
+
+def _read(file: IO[bytes], max_words: int | None) -> tuple[list[bytes], bytearray]:
+    first = file.readline(_MAX_LINE_BYTES).removeprefix(codecs.BOM_UTF8)
+    header = _HEADER.fullmatch(first)
+    count = int(header[1]) if header else None
+    line = file.readline(_MAX_LINE_BYTES) if header else first
+    dimensions = int(header[2]) if header else len(line.split()) - 1
+    is_text = _is_text(line, dimensions)
+    if count == 0 or dimensions < 1 or not (header or is_text):
+        raise ValueError(
+            "does not start like a GloVe, word2vec or fastText .vec file. "
+            "Unpack a .zip first, and for fastText take the .vec file, not the .bin."
+        )
+    if dimensions > MAX_DIMENSIONS:
+        raise ValueError(f"has {dimensions:,} dimensions, past the limit of {MAX_DIMENSIONS:,}.")
+    wanted = min(filter(None, (count, max_words)), default=None)
+    if is_text:
+        lines = chain([line], iter(lambda: file.readline(_MAX_LINE_BYTES), b""))
+        pieces = _text_pieces(lines, dimensions, max_words, first_line=2 if header else 1)
+    else:
+        pieces = _binary_pieces(file, line, dimensions, wanted or 0)
+    words, values = [], bytearray()
+    for piece_words, piece_values in pieces:
+        words += piece_words
+        values += piece_values
+        if max(len(values), 4 * dimensions * (wanted or 0)) > MAX_ARRAY_BYTES:
+            raise ValueError("has vectors past the limit of 16 GB. Read fewer, with max_words=.")
+    if count and len(words) != wanted:
+        raise EOFError(f"it has {len(words):,} words, but its first line says {count:,}")
+    return words, values
+
+
+def _is_text(line: bytes, dimensions: int) -> bool:
+    values = line.split()[1:]
+    return (
+        bool(values) and len(values) >= min(dimensions, 3) and all(map(_NUMBER.fullmatch, values))
+    )
+
+
+def _text_pieces(
+    lines: Iterator[bytes], dimensions: int, max_words: int | None, first_line: int
+) -> Iterator[tuple[list[bytes], bytes]]:
+    numbered = ((n, line) for n, line in enumerate(lines, first_line) if not line.isspace())
+    rows = (_split(n, line, dimensions) for n, line in islice(numbered, max_words))
+    while piece := list(islice(rows, _VALUES_PER_PIECE // dimensions)):
+        values = _parse([numbers for _, _, numbers in piece], dimensions)
+        if values is None:
+            raise _bad_line(
+                next(n for n, _, row in piece if not _parse([row], dimensions)), dimensions
+            )
+        yield [word for _, word, _ in piece], values
+
+
+def _split(number: int, line: bytes, dimensions: int) -> tuple[int, bytes, bytes]:
+    """A line's word and its numbers. A few GloVe words hold spaces, such as ". . ."."""
+    word, _, numbers = line.rstrip().partition(b" ")
+    if numbers.count(b" ") != dimensions - 1:
+        word, *values = line.rsplit(maxsplit=dimensions)
+        if len(values) < dimensions or any(map(_NUMBER.fullmatch, word.split()[1:])):
+            raise _bad_line(number, dimensions)
+        numbers = b" ".join(values)
+    if len(word) > _MAX_WORD_BYTES or len(line) == _MAX_LINE_BYTES or not numbers:
+        raise _bad_line(number, dimensions)
+    return number, word, numbers
+
+
+def _parse(rows: list[bytes], dimensions: int) -> bytes | None:
+    try:
+        values = np.loadtxt(rows, "<f4", comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return values.tobytes() if values.shape == (len(rows), dimensions) else None
+
+
+def _bad_line(number: int, dimensions: int) -> EOFError:
+    return EOFError(f"line {number:,} is not a word and {dimensions} numbers")
+
+
+def _binary_pieces(
+    file: IO[bytes], data: bytes, dimensions: int, count: int
+) -> Iterator[tuple[list[bytes], bytes]]:
+    """Each record is a word, a space and float32 values; some writers add a line break."""
+    record = re.compile(
+        rb"\n?([^ \n]{0,%d}) (.{%d})" % (_MAX_WORD_BYTES, 4 * dimensions), re.DOTALL
+    )
+    while count:
+        data += file.read(4 * _VALUES_PER_PIECE)
+        words, values, start = [], [], 0
+        while len(words) < count and (match := record.match(data, start)):
+            words.append(match[1])
+            values.append(match[2])
+            start = match.end()
+        if not words:
+            return
+        yield words, b"".join(values)
+        data, count = data[start:], count - len(words)
