@@ -10,6 +10,18 @@ from wasserlearn.data.measures import Samples, check_samples, support_sizes
 from wasserlearn.kernels.vectors import row_distances
 
 
+class ConvergenceError(ValueError):
+    """A solver failed on one pair. ``pair`` holds its row and column in the matrix."""
+
+    def __init__(self, pair: tuple[int, int], problem: str) -> None:
+        super().__init__(pair, problem)
+        self.pair = pair
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return "Samples {} and {}: ".format(*self.pair) + self.problem
+
+
 class Metric(BaseEstimator):
     """A distance between samples. The constructor only stores its options.
 
@@ -61,7 +73,10 @@ class FeatureMetric(Metric):
         return self.prepare(check_samples(X))
 
     def between(self, x: Any, y: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return row_distances(x, y, rows, columns)
+        order = np.argsort(columns, kind="stable")  # Each row of y is then fetched only once.
+        distances = np.empty(len(rows))
+        distances[order] = row_distances(x, y, rows[order], columns[order])
+        return distances
 
     def seconds_per_pair(self, samples: Samples) -> float:
         return 1e-6
