@@ -1,1 +1,1 @@
-"""Embeddings and clustering on top of any metric."""
+"""Maps: coordinates for samples from their distances, and clusters of those coordinates."""
