@@ -13,6 +13,8 @@ from .data.foreground import Foreground as Foreground
 from .data.images import iter_images as iter_images
 from .data.images import load_images as load_images
 from .data.measures import Measure as Measure
+from .data.reducing import reduce_images as reduce_images
+from .data.word_vectors import WordVectors as WordVectors
 from .data.word_vectors import load_word_vectors as load_word_vectors
 from .distances.entropic import Sinkhorn as Sinkhorn
 from .distances.entropic import Unbalanced as Unbalanced
