@@ -12,6 +12,17 @@ def arguments(description):
     return parser
 
 
+def run_parts(description, *parts):
+    """Call each function that ``--parts`` names, by default all, with the data folder."""
+    by_name = {part.__name__: part for part in parts}
+    parser = arguments(description)
+    parser.add_argument("--parts", nargs="+", choices=by_name, default=list(by_name))
+    options = parser.parse_args()
+    for name in options.parts:
+        by_name[name](options.data)
+        print()
+
+
 def best_seconds(work, repeats=3):
     """The shortest of several runs: noise only ever adds time."""
     times = []

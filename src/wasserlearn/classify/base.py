@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
@@ -41,6 +42,7 @@ def encode_labels(y: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray]:
     if len(labels) != n_samples:
         raise ValueError(f"There are {n_samples} samples but {len(labels)} labels. Give one each.")
     if labels.dtype.kind == "f":
+        assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
     try:
         return np.unique(labels, return_inverse=True)

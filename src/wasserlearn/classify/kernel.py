@@ -50,7 +50,7 @@ class KernelClassifier(DistanceClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Solve for the weights, in closed form."""
-        features = validate_data(self, X, dtype=[np.float32, np.float64])
+        features = validate_data(self, X, dtype=[np.float64, np.float32])
         self.classes_, codes = encode_labels(y, len(features))
         self.mean_, self.scale_ = _mean_and_spread(features)
         rows = self._standardised(features)
@@ -68,7 +68,7 @@ class KernelClassifier(DistanceClassifier):
     def class_distances(self, X: Any) -> np.ndarray:
         """The distance of each row to each class: near 0 for a training sample's own."""
         check_is_fitted(self)
-        features = validate_data(self, X, dtype=[np.float32, np.float64], reset=False)
+        features = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
         return map_rows(
             lambda rows: self.block_distances(features[rows]),
             len(features),
@@ -85,7 +85,7 @@ class KernelClassifier(DistanceClassifier):
         return np.sqrt(np.maximum(squares, 0)) + gap
 
     def _standardised(self, features: np.ndarray) -> np.ndarray:
-        return ((features - self.mean_) / self.scale_).astype(np.float32, copy=False)
+        return (features - self.mean_) / self.scale_
 
 
 def left_out_margins(features: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -118,7 +118,7 @@ def _ridged_gram(rows: np.ndarray) -> np.ndarray:
 def _solve(symmetric: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Overwrites the matrix, of which only the lower triangle is read."""
     factor = linalg.cho_factor(symmetric.T, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, targets, check_finite=False).astype(np.float32)
+    return linalg.cho_solve(factor, targets, check_finite=False)
 
 
 def _weights_on_centres(rows: np.ndarray, codes: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -130,4 +130,4 @@ def _weights_on_centres(rows: np.ndarray, codes: np.ndarray, centres: np.ndarray
         similarities = np.exp(_log_similarities(rows[block], centres)).astype(float)
         normal = linalg.blas.dsyrk(1.0, similarities.T, beta=1.0, c=normal, overwrite_c=True)
         moments += targets[block].T @ similarities
-    return _solve(normal.T, moments.T)
+    return _solve(normal.T, moments.T).astype(rows.dtype)

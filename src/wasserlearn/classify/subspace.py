@@ -93,8 +93,10 @@ class NearestSubspace(DistanceClassifier):
         rows = features.astype(float)
         along = (rows @ self.bases_.reshape(-1, n_features).T).reshape(len(rows), n_classes, rank)
         ignored = rows @ self.ignored_.T
-        whole = np.vecdot(rows, rows) - np.vecdot(ignored, ignored)
-        return np.sqrt(np.maximum(whole[:, None] - np.vecdot(along, along), 0))
+        whole = np.vecdot(rows, rows)[:, None]
+        squares = whole - np.vecdot(ignored, ignored)[:, None] - np.vecdot(along, along)
+        # What is left of a row inside a subspace is rounding, which must not break a tie.
+        return np.sqrt(np.where(squares > 1e-14 * whole, squares, 0))
 
     def without_ignored(self, features: np.ndarray) -> np.ndarray:
         """Rows with the spanning set projected out."""

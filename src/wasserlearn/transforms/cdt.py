@@ -110,7 +110,9 @@ class CDT(TransformerMixin, BaseEstimator):
 
 def check_signals(estimator: BaseEstimator, X: Any, signed: bool, reset: bool) -> np.ndarray:
     """Rows of one length, each finite, not blank and, unless ``signed``, not negative."""
-    signals = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
+    signals = validate_data(
+        estimator, X, reset=reset, ensure_all_finite=False, ensure_min_features=1 + reset
+    )
     if not signed:
         for index in np.flatnonzero(signals.min(axis=1) < 0).tolist():
             raise SampleError(index, "goes below zero. Negative values in data need signed=True.")

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wasserlearn.core.validation import check_count
@@ -49,7 +49,9 @@ class Whitening(TransformerMixin, BaseEstimator):
         n_axes = check_count("n_components", self.n_components)
         axes = _leading_axes(rows, self.mean_, n_axes, check_random_state(self.random_state))
         scores = (rows @ axes).astype(float)
-        codes = np.zeros(len(rows), int) if y is None else np.unique(y, return_inverse=True)[1]
+        labels = np.zeros(len(rows)) if y is None else np.asarray(y)
+        check_consistent_length(rows, labels)
+        codes = np.unique(labels, return_inverse=True)[1]
         means = one_hot(codes).T @ scores / np.bincount(codes)[:, None]
         scores -= means[codes]
         variances, turn = np.linalg.eigh(scores.T @ scores / len(rows))

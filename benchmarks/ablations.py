@@ -1,0 +1,63 @@
+"""TransportClassifier with one stage removed or replaced."""
+
+import numpy as np
+
+import wasserlearn as wl
+
+
+class NoCopies(wl.TransportClassifier):
+    def _count_copies(self, n_images):
+        return 0
+
+
+class NoWhitening(wl.TransportClassifier):
+    def _new_whitening(self):
+        return wl.Whitening(shrinkage=1e6)
+
+
+class OneWindow(wl.TransportClassifier):
+    def _new_transform(self):
+        return wl.OrientedRadonCDT(n_windows=1, n_angles=8, n_quantiles=12)
+
+
+class ChannelMasses(wl.OrientedRadonCDT):
+    def transform_copies(self, images, nudges, turns):
+        features = super().transform_copies(images, nudges, turns)
+        return features.reshape(*turns.shape, 16, -1)[..., :8].reshape(*turns.shape, -1)
+
+
+class NoQuantiles(wl.TransportClassifier):
+    def _new_transform(self):
+        return ChannelMasses()
+
+
+class LocalSubspaces(wl.TransportClassifier):
+    """The ridge-regularised distance to the affine hull of each class's 20 nearest rows."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.row_labels_ = np.repeat(y, len(self.rule_.centres_) // len(y))
+        return self
+
+    def class_distances(self, X):
+        rows = (self.embed(X) - self.rule_.mean_) / self.rule_.scale_
+        classes = [self.rule_.centres_[self.row_labels_ == label] for label in self.classes_]
+        return np.column_stack([hull_distances(rows, members) for members in classes])
+
+
+def hull_distances(rows, members, n_nearest=20, ridge=0.3):
+    nearest = np.argsort(np.vecdot(members, members) - 2 * rows @ members.T)[:, :n_nearest]
+    offsets = members[nearest] - rows[:, None]
+    grams = offsets @ offsets.mT + ridge * np.eye(nearest.shape[1])
+    return 1 / np.linalg.solve(grams, np.ones(nearest.shape[1])).sum(axis=1)
+
+
+ABLATIONS = {
+    "The default": wl.TransportClassifier(),
+    "No pose removed": wl.TransportClassifier(pose="frame"),
+    "One window, 8 angles × 12 quantiles": OneWindow(),
+    "Channel masses, no quantiles": NoQuantiles(),
+    "No affine copies": NoCopies(),
+    "No whitening": NoWhitening(),
+    "Local subspaces for the kernel rule": LocalSubspaces(),
+}
