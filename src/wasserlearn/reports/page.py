@@ -33,7 +33,7 @@ def figure_uri(figure: "Figure") -> str:
 
     svg = io.BytesIO()
     # Text is left to the browser, which has fonts for scripts that Matplotlib's lack.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "wasserlearn"}
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "wasserlearn"}
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})

@@ -1,6 +1,5 @@
 """Splits into training and test samples, across which nothing leaks."""
 
-import hashlib
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from sklearn.utils import check_random_state
 
+from wasserlearn.core.units import fingerprint, linked, number
 from wasserlearn.core.validation import SampleError, take
 from wasserlearn.data.measures import Measure
 
@@ -34,6 +32,7 @@ class Splitter:
     def __init__(self, X: Any, y: Any, groups: Any, test: Any, random_state: Any) -> None:
         self.samples, self.labels = labelled(X, y, groups)
         self.n_own = len(self.labels)
+        self.groups = None if groups is None else number(groups)
         self.has_test = test is not None
         self.notes: list[str] = []
         self._seed = check_random_state(random_state).randint(2**31 - 1)
@@ -163,7 +162,7 @@ def find_units(samples: Any, groups: Any) -> tuple[np.ndarray, int]:
     """
     contents = _content_codes(samples)
     n_copies = int(len(contents) - contents.max() - 1)
-    return contents if groups is None else _linked(contents, _codes(groups)), n_copies
+    return contents if groups is None else linked(contents, number(groups)), n_copies
 
 
 def listed(names: Any, most: int = 5) -> str:
@@ -173,28 +172,10 @@ def listed(names: Any, most: int = 5) -> str:
 
 
 def _content_codes(samples: Any) -> np.ndarray:
-    return _codes(map(_fingerprint, samples))
+    return number(map(_content, samples))
 
 
-def _fingerprint(sample: Any) -> str:
-    if isinstance(sample, str):
-        return f"text {sample}"
+def _content(sample: Any) -> Any:
     if isinstance(sample, Measure):
-        return _fingerprint(sample.points) + _fingerprint(sample.weights)
-    array = np.ascontiguousarray(sample, dtype=np.float64)
-    return f"{array.shape}{hashlib.sha256(array.data).hexdigest()}"
-
-
-def _codes(values: Any) -> np.ndarray:
-    """Numbers from 0 that are equal for equal values. A missing value equals no other."""
-    codes, names = pd.factorize(pd.Series(list(values), dtype=object).replace("", None))
-    missing = codes < 0
-    return np.where(missing, len(names) + np.cumsum(missing) - 1, codes)
-
-
-def _linked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Numbers from 0 that are equal for samples joined by a chain of shared codes."""
-    second = second + first.max() + 1
-    size = second.max() + 1
-    links = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
-    return connected_components(links, directed=False)[1][first]
+        return fingerprint(sample.points), fingerprint(sample.weights)
+    return ("text", sample) if isinstance(sample, str) else fingerprint(sample)
