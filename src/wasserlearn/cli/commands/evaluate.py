@@ -1,0 +1,62 @@
+"""wasserlearn evaluate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wasserlearn.cli import classifying
+from wasserlearn.cli.options import Jobs
+from wasserlearn.cli.terminal import note
+
+
+def evaluate(
+    data: classifying.LabelledData,
+    test: Annotated[
+        Path | None,
+        typer.Option(metavar="DATA", help="Test on these images, and not on splits of DATA."),
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="REPORT.html", help="The report to write.")
+    ] = Path("evaluation.html"),
+    method: classifying.MethodOption = classifying.Method.transport,
+    rotation: classifying.RotationOption = 0,
+    background: classifying.BackgroundOption = classifying.Background.auto,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, help="Splits to try. By default five; fewer on large sets.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the splits.")] = 0,
+    jobs: Jobs = -1,
+) -> None:
+    """Measure how well labelled images can be classified, and write a report."""
+    from wasserlearn.reports.evaluation import summary, write_evaluation
+    from wasserlearn.studies import evaluation
+
+    classifying.check_output(output, data, test)
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"The report is a web page: end its name with .html, unlike {output}.")
+    classifier = classifying.chosen_classifier(method, rotation, background, jobs)
+    with classifying.noting_compilation():
+        images = classifying.read_labelled(data)
+        tests = None if test is None else classifying.read_labelled(test, "test")
+        with classifying.naming_files(images, tests):
+            result = evaluation.evaluate(
+                images.samples,
+                images.labels,
+                classifier,
+                test=None if tests is None else (tests.samples, tests.labels, tests.groups),
+                groups=images.groups,
+                n_repeats=repeats,
+                random_state=seed,
+                verbose=True,
+            )
+    write_evaluation(
+        result,
+        output,
+        title=f"Evaluation of {data.resolve().name}",
+        names=images.names,
+        test_names=None if tests is None else tests.names,
+    )
+    note(result.foreground)
+    print(summary(result))
+    note(f"Wrote {output}")

@@ -1,0 +1,50 @@
+"""wasserlearn fit"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wasserlearn.cli import classifying
+from wasserlearn.cli.options import Jobs
+from wasserlearn.cli.terminal import note
+
+_POSES = {
+    "upright": "An object's position, size and slant are ignored.",
+    "scaled": "An object's position and size are ignored.",
+    "centred": "An object's position is ignored; its size counts.",
+    "frame": "Position and size within the frame count.",
+}
+
+
+def fit(
+    data: classifying.LabelledData,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ],
+    method: classifying.MethodOption = classifying.Method.transport,
+    rotation: classifying.RotationOption = 0,
+    background: classifying.BackgroundOption = classifying.Background.auto,
+    jobs: Jobs = -1,
+) -> None:
+    """Learn the classes of labelled images, and save the model."""
+    import wasserlearn as wl
+    from wasserlearn.studies.prediction import calibration_summary
+
+    classifying.check_output(output, data)
+    classifier = classifying.chosen_classifier(method, rotation, background, jobs)
+    with classifying.noting_compilation():
+        images = classifying.read_labelled(data)
+        model = wl.OpenSetClassifier(classifier.set_params(verbose=True), verbose=True)
+        with classifying.naming_files(images):
+            model.fit(images.samples, images.labels, images.groups)
+    # Whoever loads the model in Python has not asked for progress bars.
+    for estimator in (model, classifier, model.estimator_):
+        estimator.set_params(verbose=False, n_jobs=-1)
+    wl.save(model, output)
+    note(f"Learned from {len(images):,} images. Classes: {len(model.classes_):,}.")
+    note(model.estimator_.foreground_.describe())
+    if method is classifying.Method.transport:
+        note(_POSES[model.estimator_.transform_.pose])
+    note(calibration_summary(model))
+    note(f"Wrote {output}")

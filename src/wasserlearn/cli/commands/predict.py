@@ -1,0 +1,59 @@
+"""wasserlearn predict"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wasserlearn.cli import classifying
+from wasserlearn.cli.terminal import note
+
+if TYPE_CHECKING:
+    from wasserlearn.studies.prediction import Prediction
+
+_KNOWN = {True: "true", False: "false", None: ""}
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from wasserlearn fit.")],
+    data: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATA", help="A folder, one image, an array file, or a table of files."
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.csv", help="By default, standard output."),
+    ] = None,
+    alpha: Annotated[
+        float | None,
+        typer.Option(
+            help="The share of known images that may be called unknown. By default the model's "
+            "own, which wasserlearn fit sets to 0.05."
+        ),
+    ] = None,
+) -> None:
+    """Label images, and say which belong to no class that the model knows."""
+    from itertools import chain
+
+    import wasserlearn as wl
+    from wasserlearn.reports.tables import write_csv
+    from wasserlearn.studies.prediction import predict_files
+
+    if output is not None:
+        classifying.check_output(output, model, data)
+    with classifying.noting_compilation():
+        rows = _rows(predict_files(wl.load(model), data, alpha, verbose=output is not None))
+        first = next(rows)  # If there is nothing to read, not even the header is written.
+        write_csv(("file", "label", "p_value", "known"), chain([first], rows), output)
+    if output is not None:
+        note(f"Wrote {output}")
+
+
+def _rows(predictions: Iterator["Prediction"]) -> Iterator[tuple[Any, ...]]:
+    for file, label, p_value, known, problem in predictions:
+        if problem:
+            note(f"Not classified: {file} {problem}")
+        yield file, label, None if p_value is None else f"{p_value:.6g}", _KNOWN[known]
