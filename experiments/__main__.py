@@ -1,0 +1,36 @@
+"""Rerun the papers' experiments. The same command resumes a run that was stopped."""
+
+import argparse
+from pathlib import Path
+
+from experiments import out_of_class_paper, subspace_paper
+from experiments.characters import DEBIAN_FONT
+from experiments.runner import Run
+
+EXPERIMENTS = [*subspace_paper.EXPERIMENTS, *out_of_class_paper.EXPERIMENTS]
+
+
+def main():
+    names = [experiment.name for experiment in EXPERIMENTS]
+    parser = argparse.ArgumentParser("python -m experiments", description=__doc__)
+    parser.add_argument("--data", type=Path, help="folder of the public data sets")
+    parser.add_argument("--out", type=Path, required=True, help="folder for tables and figures")
+    parser.add_argument("--quick", action="store_true", help="small sizes and no neural networks")
+    parser.add_argument("--font", type=Path, default=DEBIAN_FONT, help="a font of Chinese")
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    options = parser.parse_args()
+    if options.data is not None and not options.data.is_dir():
+        parser.error(f"there is no folder {options.data}")
+
+    options.out.mkdir(parents=True, exist_ok=True)
+    run = Run(options.out, options.data, options.font, options.quick)
+    for experiment in EXPERIMENTS:
+        if experiment.name in options.only:
+            run.carry_out(experiment)
+    print(f"The tables and figures are in {options.out}")
+    for name, reason in run.skipped.items():
+        print(f"Skipped {name}: {reason}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Experiments of "Radon cumulative distribution transform subspace modeling for image
+classification" (Shifat-E-Rabbi et al.): its Figures 7 to 11."""
+
+from functools import partial
+
+from benchmarks.datasets import draw
+from experiments import methods, sets
+from experiments.methods import ABLATIONS, NETWORKS, OURS, RESNET, SHALLOW, SUBSPACE, VGG
+from experiments.runner import Experiment, panels
+from wasserlearn.reports.figures import plot_learning_curve
+
+SIZES = (1, 4, 16, 64, 256, 1024)
+N_REPEATS = 3  # The paper has ten. Networks and ablations get one, to fit the time.
+
+# The most training images a class: for wasserlearn's classifiers, and for the shallow CNN.
+LARGEST = {
+    sets.CHARACTERS: (4, 1),
+    "MNIST": (1024, 256),
+    sets.AFFINE: (256, 64),
+    sets.BEAMS: (64, 16),
+    "Sign language": (64, 64),
+    "Brain MRI": (16, 16),
+    "CIFAR-10": (256, 256),
+    sets.AFFINE_FAR: (256, 64),
+    sets.BEAMS_FAR: (64, 16),
+}
+FAR = (sets.AFFINE_FAR, sets.BEAMS_FAR)
+
+
+def curves(set_names, method_names, run):
+    """Every method sees the same draws of training images, and the same test images."""
+    for set_name, data in run.available(set_names, sets.load):
+        for method, model in run.available(method_names, methods.build):
+            largest = _largest(run, set_name, method)
+            for per_class in (size for size in SIZES if size <= largest):
+                for repeat in range(N_REPEATS if method in OURS and not run.quick else 1):
+                    rows = draw(data.labels, per_class, repeat)
+                    train = data.images[rows], data.labels[rows]
+                    scores = run.once(methods.score, model, *train, *data[2:])
+                    cell = {"data": set_name, "method": method, "per_class": per_class}
+                    yield cell | {"repeat": repeat} | scores
+
+
+def _largest(run, set_name, method):
+    ours, shallow = LARGEST[set_name]
+    if run.quick:
+        return 1 if set_name == sets.CHARACTERS else 16
+    if method in (RESNET, VGG):
+        return 16 if set_name == sets.AFFINE else 0
+    return shallow if method == SHALLOW else min(ours, 64) if method in ABLATIONS else ours
+
+
+def draw_curves(table):
+    figure, parts = panels(table, "data")
+    for ax, rows in parts:
+        plot_learning_curve(dict(list(rows.groupby("method", sort=False))), ax)
+    return figure
+
+
+def draw_cost(table):
+    keys = ["data", "method", "per_class"]
+    costs = {"operations": "Floating-point operations", "fit_seconds": "Seconds"}
+    means = table.groupby(keys, sort=False).mean().reset_index().rename(columns=costs)
+    long = means.melt([*keys, "accuracy"], list(costs.values()), "unit", "cost")
+    figure, parts = panels(long.assign(panel=long["data"] + ": " + long["unit"]), "panel")
+    for ax, rows in parts:
+        for method, line in rows.groupby("method", sort=False):
+            label = method if line["cost"].notna().any() else None
+            ax.semilogx(line["cost"], 100 * line["accuracy"], "o-", label=label)
+        ax.set(xlabel=f"{rows['unit'].iloc[0]} of training", ylabel="Accuracy (%)")
+        ax.legend(frameon=False, fontsize="small")
+    return figure
+
+
+_USUAL = [name for name in LARGEST if name not in FAR]
+EXPERIMENTS = [
+    Experiment("accuracy", partial(curves, _USUAL, OURS + NETWORKS), draw_curves),
+    Experiment("out-of-distribution", partial(curves, FAR, (*OURS, SHALLOW)), draw_curves),
+    Experiment(
+        "ablations", partial(curves, (sets.AFFINE, sets.BEAMS), (SUBSPACE, *ABLATIONS)), draw_curves
+    ),
+    Experiment(
+        "training-cost", partial(curves, (sets.AFFINE, "Sign language"), OURS + NETWORKS), draw_cost
+    ),
+]
