@@ -14,7 +14,7 @@ from wasserlearn.embed.graphs import neighbor_graph
 from wasserlearn.embed.spaces import VectorSpace
 from wasserlearn.embed.spectral import eigenmap
 
-CLUSTERINGS = ("kmeans", "spectral")
+_METHODS = ("kmeans", "spectral")
 _N_NEIGHBORS = 10
 
 
@@ -39,14 +39,21 @@ def cluster(
     """
     points = check_array(coordinates, dtype=np.float64, order="C", input_name="coordinates")
     check_cluster_count(n_clusters, len(points))
-    if check_choice("method", method, CLUSTERINGS) == "spectral" and n_clusters > 1:
-        graph, _ = neighbor_graph(VectorSpace(points), _N_NEIGHBORS)
-        graph.data[:] = 1
-        # Ng, Jordan and Weiss: the leading eigenvectors, the constant one too, as directions.
-        axes = eigenmap(graph, n_clusters - 1, tolerance=1e-6)
-        points = normalize(np.column_stack([np.ones(len(points)), axes]))
+    if check_choice("method", method, _METHODS) == "spectral":
+        points = spectral_directions(points, n_clusters)
     clusters = KMeans(n_clusters, n_init=10, random_state=random_state).fit_predict(points)
     return np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))[clusters]
+
+
+def spectral_directions(points: np.ndarray, n_clusters: int) -> np.ndarray:
+    """What spectral clustering gives to k-means (Ng, Jordan and Weiss).
+
+    These are the graph's leading eigenvectors, the constant one too, with rows of unit length.
+    """
+    graph, _ = neighbor_graph(VectorSpace(points), _N_NEIGHBORS)
+    graph.data[:] = 1
+    axes = eigenmap(graph, n_clusters - 1, tolerance=1e-6)
+    return normalize(np.column_stack([np.ones(len(points)), axes]))
 
 
 def check_cluster_count(n_clusters: Any, n_samples: int) -> None:
