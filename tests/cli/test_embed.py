@@ -34,7 +34,7 @@ def test_the_defaults_print_coordinates_and_clusters_and_name_the_metric(run, fo
 def test_the_options_reach_the_embedding(run, tmp_path):
     images = load_digits().images[:30]
     np.save(tmp_path / "images.npy", images)
-    options = ["--method", "mds", "--metric", "wasserstein", "--landmarks", "9", "--dimensions", "4", "--seed", "3"]
+    options = "--method=mds", "--metric=wasserstein", "--landmarks=9", "--dimensions=4", "--seed=3"
     assert run("embed", tmp_path / "images.npy", "-o", tmp_path / "out.csv", *options).code == 0
     expected = wl.WassersteinEmbedding("mds", 4, n_landmarks=9, random_state=3).fit(images)
     table = pd.read_csv(tmp_path / "out.csv", index_col="file")
