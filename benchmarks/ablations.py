@@ -6,8 +6,8 @@ import wasserlearn as wl
 
 
 class NoCopies(wl.TransportClassifier):
-    def _count_copies(self, n_images):
-        return 0
+    def _count_rows(self, n_images):
+        return n_images
 
 
 class NoWhitening(wl.TransportClassifier):
@@ -36,7 +36,7 @@ class LocalSubspaces(wl.TransportClassifier):
 
     def fit(self, X, y):
         super().fit(X, y)
-        self.row_labels_ = np.repeat(y, len(self.rule_.centres_) // len(y))
+        self.row_labels_ = y[self._features_with_copies(X)[1]]
         return self
 
     def class_distances(self, X):

@@ -60,7 +60,7 @@ def our_rate(images, n_jobs):
 
 def transform(folder):
     print_header("Images/s", "Ours, one core", "torchcdt", "PyTransKit", "All cores against one")
-    for name, n in [("MNIST", 20_000), ("Fashion-MNIST", 20_000), ("COIL-20", 1_440)]:
+    for name, n in [("MNIST", 60_000), ("Fashion-MNIST", 60_000), ("COIL-20", 1_440)]:
         images, _ = datasets.sample(folder, name, n)
         ours = our_rate(images, n_jobs=1)
         peers = [

@@ -24,6 +24,9 @@ from .distances.exact import transport_plan as transport_plan
 from .distances.features import Euclidean as Euclidean
 from .distances.features import Sliced as Sliced
 from .distances.linear import Linear as Linear
+from .distances.metric import ConvergenceError as ConvergenceError
+from .distances.metric import FeatureMetric as FeatureMetric
+from .distances.metric import Metric as Metric
 from .distances.neighbors import nearest_neighbors as nearest_neighbors
 from .distances.oriented import Oriented as Oriented
 from .distances.pairwise import distance as distance

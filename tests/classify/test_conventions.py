@@ -27,8 +27,7 @@ ON_IMAGES = [wl.RadonCDT(), wl.OrientedRadonCDT(), wl.OpenSetClassifier(), *IMAG
 
 def checks_that_do_not_apply(estimator):
     if isinstance(estimator, wl.OpenSetClassifier):
-        reason = "It expects only training labels, and never the unknown one."
-        return dict.fromkeys(["check_classifiers_classes", "check_classifiers_train"], reason)
+        return {"check_classifiers_train": "It expects no decision to be the unknown label."}
     if isinstance(estimator, wl.CDT | wl.SignalSubspaceClassifier):
         return {"check_estimators_dtypes": "Its data hold a blank row, which is no distribution."}
     return {}

@@ -56,6 +56,9 @@ class TransportClassifier(StagedClassifier):
         The fitted stages. ``transform_.pose`` is the pose that was chosen.
     """
 
+    transform_: OrientedRadonCDT
+    whitening_: Whitening
+
     def __init__(
         self,
         rotation: float = 0,
@@ -84,8 +87,8 @@ class TransportClassifier(StagedClassifier):
         self.transform_ = self._new_transform().fit(self._survey(images))
         self.transform_.pose = self._choose_pose(images, codes)
 
-        rows = self._features_with_copies(images)
-        codes = codes.repeat(len(rows) // len(codes))
+        rows, sources = self._features_with_copies(images)
+        codes = codes[sources]
         self.whitening_ = self._new_whitening().fit(rows, codes)
         rows = self.whitening_.transform_block(rows)
         self.rule_ = KernelClassifier(random_state=self.random_state).fit(rows, codes)
@@ -114,13 +117,17 @@ class TransportClassifier(StagedClassifier):
 
         return best_pose(poses, features_in, np.unique(codes[rows], return_inverse=True)[1])
 
-    def _count_copies(self, n_images: int) -> int:
+    def _count_rows(self, n_images: int) -> int:
+        """Images and copies together. Fewer images never give more, or calibration would drift."""
         n_turns = math.ceil(2 * min(self.rotation, 180) / _DEGREES_APART)
-        filling = min(_ROWS // n_images - 1, 16 + n_turns)
-        return max(filling, min(n_turns, _ROWS_WITH_TURNS // n_images - 1), int(n_turns > 0))
+        filled = min(n_images * (17 + n_turns), _ROWS)
+        turned = min(n_images * (1 + n_turns), max(_ROWS_WITH_TURNS, 2 * n_images))
+        return max(filled, turned)
 
-    def _features_with_copies(self, images: Batch) -> np.ndarray:
-        n_copies = self._count_copies(len(images))
+    def _features_with_copies(self, images: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to learn from, and the image that each came from."""
+        n_rows = self._count_rows(len(images))
+        n_copies = (n_rows - 1) // len(images)
         nudges, turns = affine_copies(len(images), n_copies, min(self.rotation, 180))
         features = map_rows(
             lambda rows: self.transform_.transform_copies(
@@ -131,7 +138,11 @@ class TransportClassifier(StagedClassifier):
             n_jobs=self.n_jobs,
             progress="Learning" if self.verbose else None,
         )
-        return features.reshape(-1, features.shape[-1])
+        kept = np.ones(turns.shape, bool)
+        shuffled = check_random_state(self.random_state).permutation(len(images))
+        kept[shuffled[: kept.size - n_rows], -1] = False  # Not every image gets its last copy.
+        rows = features.reshape(kept.size, -1) if kept.all() else features[kept]
+        return rows, kept.nonzero()[0]
 
     def _features(self, block: Batch) -> np.ndarray:
         return self.whitening_.transform_block(self.transform_.transform_block(block))

@@ -84,7 +84,8 @@ class OrientedRadonCDT(TransformerMixin, BaseEstimator):
         if check_count("n_windows", self.n_windows) > _MOST_WINDOWS:
             raise ValueError(f"n_windows must be at most {_MOST_WINDOWS}, not {self.n_windows}.")
         images = check_images(X, self.image_shape)
-        rims, sides = [], []
+        rims: list[np.ndarray] = []
+        sides: list[float] = []
         for _, stack in same_shape_stacks(some_of(images)):
             stack = unit_peak(stack)
             rims += [stack[:, [0, -1]].ravel(), stack[:, :, [0, -1]].ravel()]
