@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -132,6 +133,9 @@ def _in_parallel(
     try:
         for result in results:  # noqa: UP028  (`yield from` would close it, and joblib then warns)
             yield result
+    except CancelledError:
+        message = "The cluster lost all its workers, and the data with them. Run this again."
+        raise ConnectionError(message) from None
     finally:
         job.cancelled = True
         with suppress(_Cancelled):

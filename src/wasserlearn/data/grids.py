@@ -15,7 +15,7 @@ def covering_grid(images: Images) -> tuple[tuple[int, int], float]:
 
 
 def on_grid(images: Images, shape: tuple[int, int], pixel_size: float) -> np.ndarray:
-    """An ``(n, *shape)`` array in which each pixel's mass is shared by the cells that it covers.
+    """An ``(n, *shape)`` array in which each pixel's value is shared by the cells that it covers.
 
     Images that are already on that grid come back as they are, without a copy.
     """

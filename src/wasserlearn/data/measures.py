@@ -57,6 +57,7 @@ class Images:
     """A checked batch, with where each image lies in the original that it was reduced from.
 
     Both are in original pixels: the width of a pixel, and the (row, column) of the centre.
+    A pixel's mass is its value times its area.
     Make one with :func:`check_samples`. Indexing by a slice or an array gives another.
     """
 

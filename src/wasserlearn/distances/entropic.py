@@ -22,6 +22,7 @@ class _Sample(NamedTuple):
     """A sample as a grid around its centre of mass. A cloud is a grid with a single column."""
 
     mass: np.ndarray
+    cell_area: float
     rows: np.ndarray
     columns: np.ndarray
     centre: np.ndarray
@@ -176,22 +177,23 @@ def _from_image(image: np.ndarray, pixel_size: float, offset: np.ndarray) -> _Sa
     down, across = image.any(axis=1), image.any(axis=0)
     rows = pixel_positions(len(down), pixel_size)[down, None] + offset[0]
     columns = pixel_positions(len(across), pixel_size)[across, None] + offset[1]
-    return _centred(image[down][:, across], rows, columns, max(image.shape) * pixel_size / 4)
+    sample = _centred(image[down][:, across], rows, columns)
+    return sample._replace(cell_area=pixel_size**2, default_reach=max(image.shape) * pixel_size / 4)
 
 
 def _from_measure(measure: Measure) -> _Sample:
     filled = measure.weights > 0
-    return _centred(measure.weights[filled, None], measure.points[filled], np.zeros((1, 1)), None)
+    return _centred(measure.weights[filled, None], measure.points[filled], np.zeros((1, 1)))
 
 
-def _centred(mass: np.ndarray, rows: np.ndarray, columns: np.ndarray, reach: Any) -> _Sample:
+def _centred(mass: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> _Sample:
     shares = mass / np.float64(mass.max())
     shares /= shares.sum()
     down, across = shares.sum(axis=1), shares.sum(axis=0)
     centre = np.concatenate([down @ rows, across @ columns])
     rows, columns = rows - centre[:-1], columns - centre[-1]
     radius = float(np.sqrt((down @ rows**2).sum() + (across @ columns**2).sum()))
-    return _Sample(mass, rows, columns, centre, radius, radius if reach is None else reach)
+    return _Sample(mass, 1.0, rows, columns, centre, radius, radius)
 
 
 def _are_equal(a: _Sample, b: _Sample) -> bool:
@@ -209,7 +211,9 @@ def _stack(samples: tuple[_Sample, ...]) -> Grids:
     height, width = np.max([sample.mass.shape for sample in samples], axis=0)
     mass = np.zeros((len(samples), height, width))
     for padded, sample in zip(mass, samples, strict=True):
-        padded[: len(sample.rows), : len(sample.columns)] = sample.mass
+        padded[: len(sample.rows), : len(sample.columns)] = sample.mass * np.float64(
+            sample.cell_area
+        )
     rows = [sample.rows.take(np.arange(height), axis=0, mode="clip") for sample in samples]
     columns = [sample.columns.take(np.arange(width), axis=0, mode="clip") for sample in samples]
     return Grids(mass, np.array(rows), np.array(columns))

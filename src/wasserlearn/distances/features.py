@@ -83,9 +83,10 @@ class Euclidean(FeatureMetric):
             raise ValueError("Euclidean cannot compare images with measures. Give one kind.")
         if isinstance(samples, Images):
             stack = on_grid(samples, *self.grid_)
-            return stack.astype(np.result_type(stack.dtype, np.float32), "C").reshape(
-                len(stack), -1
-            )
+            # Each cell counts as many times as it has original pixels.
+            scales = samples.pixel_sizes[:, None] ** 2 / self.grid_[1]
+            precision = np.result_type(stack.dtype, np.float32)
+            return np.multiply(stack.reshape(len(stack), -1), scales, dtype=precision, order="C")
         column_of = {name: column for column, name in enumerate(self.names_)}
         weights = np.zeros((len(samples), len(column_of)))
         for row, measure, names in zip(weights, samples, _names(samples), strict=True):

@@ -92,7 +92,7 @@ class Journal:
 
     def _read_rows(self, file: BinaryIO) -> Generator[np.ndarray, None, None]:
         n_rows, n_columns = self.pairs.shape
-        distances = np.asarray(np.memmap(file, "<f8", "r")[1 : 1 + len(self.pairs)])
+        distances = np.asarray(np.memmap(file, "<f8", "r", shape=1 + len(self.pairs))[1:])
         if not self.pairs.symmetric:
             yield from distances.reshape(n_rows, n_columns)
             return

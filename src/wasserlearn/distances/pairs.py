@@ -109,7 +109,7 @@ class Pairs:
 
     def estimate_seconds(self, n_jobs: int | None = -1) -> float:
         """How long all the pairs will take, from timing a random block of them."""
-        count = min(len(self), self.per_block)
+        count = min(len(self), max(self.per_block, 3))
         if count == 0:
             return 0.0
         rows, columns = self.locate(np.sort(np.random.default_rng(0).integers(0, len(self), count)))

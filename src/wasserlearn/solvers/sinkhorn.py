@@ -113,12 +113,15 @@ class _State:
         if self.penalty is None:
             return self
         xp = self.kernel.backend.xp
-        kept_a, kept_b = (
-            _total(xp, side.mass * xp.exp(self._log_kept(side))) + 1e-30
-            for side in (self.a, self.b)
-        )
+        kept_a, kept_b = (_total(xp, self.kept(side)) + 1e-30 for side in (self.a, self.b))
         shift = self.penalty / 2 * xp.log(kept_a / kept_b)
         return self.moved(shift).swapped().moved(-shift).swapped()
+
+    def kept(self, side: _Side) -> Any:
+        """The mass of each point that is transported, not destroyed."""
+        if self.penalty is None:
+            return side.mass
+        return side.mass * self.kernel.backend.xp.exp(self._log_kept(side))
 
     def _log_kept(self, side: _Side) -> Any:
         """The log of the share of each point's mass that is transported; 0 where it has none."""
@@ -208,8 +211,8 @@ class _Solver:
                 leavers.append((active, done, state.a.potential, state.b.potential))
                 state, active = state.take(np.flatnonzero(~done)), active[~done]
             state, correction = step(state, iteration)
-            done = self.backend.to_numpy(_total(xp, state.a.mass * xp.abs(correction))).ravel()
-            done = done < tolerance[active]
+            misplaced = _total(xp, state.kept(state.a) * xp.abs(correction))
+            done = self.backend.to_numpy(misplaced).ravel() < tolerance[active]
             if done.all():
                 break
         converged[active] = done
