@@ -1,5 +1,6 @@
 """Images in array files: NumPy's .npy and .npz, and IDX (the format of MNIST), gzipped or not."""
 
+import io
 import math
 import re
 import struct
@@ -62,12 +63,14 @@ def _read_values(file: IO[bytes], shape: tuple[int, ...], dtype: np.dtype) -> np
 
 
 def _read_npy(file: IO[bytes]) -> np.ndarray:
+    head = io.BytesIO(file.read(2**14))  # A damaged header may claim gigabytes for itself.
     try:
-        is_first_version = npy.read_magic(file) == (1, 0)
+        is_first_version = npy.read_magic(head) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-        shape, is_fortran, dtype = read_header(file)
+        shape, is_fortran, dtype = read_header(head)
     except _HEADER_DAMAGE:
         raise OSError("its header cannot be read") from None
+    file.seek(head.tell())
     if dtype.kind not in "biufSU":
         raise ValueError(
             f"holds an array of type {dtype}. Save real numbers, and text labels as "
@@ -106,7 +109,7 @@ def _read_npz(path: Path, part: str) -> Dataset:
 
         parts = [name for name in ("", part, "train", "test") if find(_IMAGE_KEYS, name)]
         if not keys:
-            raise ValueError("is an archive without NumPy arrays. Unpack it, and give the folder.")
+            raise ValueError("holds no NumPy arrays. Unpack an archive; save a spreadsheet as CSV.")
         if not parts and len(keys) > 1:
             raise ValueError(f"holds {', '.join(keys)}. Name its arrays 'images' and 'labels'.")
         chosen = parts[0] if parts else ""

@@ -78,7 +78,7 @@ def join(chunks: Sequence[Dataset]) -> Dataset:
     columns = {key: _chain([getattr(c, key) for c in filled]) for key in filled[0]._columns()}
     skipped = {name: reason for chunk in chunks for name, reason in chunk.skipped.items()}
     notes = tuple(dict.fromkeys(note for chunk in chunks for note in chunk.notes))
-    return Dataset(**({"labels": None} | columns), skipped=skipped, notes=notes)
+    return replace(filled[0], **columns, skipped=skipped, notes=notes)
 
 
 def _chain(parts: list[Any]) -> Any:

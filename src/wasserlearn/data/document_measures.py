@@ -23,7 +23,7 @@ _CONTRACTED = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn
 _ENGLISH = ENGLISH_STOP_WORDS | {*_CONTRACTED.split(), *string.ascii_lowercase}
 _PAPERS_MIN_COUNT = 5
 _LEAST_COVERAGE = 0.8
-_NO_WORD = "has no known word: it is empty, or its words are stop words, rare or without a vector. Leave it out."
+_NO_WORD = "has no known word that is neither a stop word nor too rare. Leave it out."
 
 
 class DocumentMeasures(TransformerMixin, BaseEstimator):

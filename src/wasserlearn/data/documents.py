@@ -40,7 +40,7 @@ def load_documents(
     part : {"train", "test"}
         Which to read, where a folder holds both.
     keep_unlabelled : bool
-        Where only some texts have labels, give the others the label ``""`` instead of skipping them.
+        Where only some texts have labels, keep the others too, with the label ``""``.
 
     Returns
     -------

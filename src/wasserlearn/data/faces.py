@@ -63,7 +63,7 @@ def _crop(images: Batch, cascade: Any, size: int) -> np.ndarray:
     for index, pixels in enumerate(images):
         image = Image.fromarray(pixels.astype(np.float32))
         if index not in unusable and (box := _largest_face(image, cascade)):
-            crops[index] = image.resize((size, size), Image.Resampling.BILINEAR, box)
+            crops[index] = np.asarray(image.resize((size, size), Image.Resampling.BILINEAR, box))
     return crops
 
 

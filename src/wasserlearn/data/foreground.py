@@ -27,7 +27,7 @@ _DESCRIPTIONS = {
 }
 _AGREEMENT = 0.85  # The share of training images that a decision needs.
 _PREFERENCE = 1.5  # How much more contrast an image needs to overrule the training polarity.
-_SURVEYED_IMAGES = 256
+_SURVEYED_PIXELS = 2**23
 _PIXELS_PER_BLOCK = 2**20
 
 
@@ -84,7 +84,8 @@ class Foreground(TransformerMixin, BaseEstimator):
         if any(after is not before for after, before in zip(cleaned, blocks, strict=True)):
             is_array = isinstance(images, np.ndarray)
             images = np.concatenate(cleaned) if is_array else [x for xs in cleaned for x in xs]
-        return images
+        is_flat = self.image_shape and isinstance(images, np.ndarray) and np.ndim(X) == 2
+        return np.reshape(images, (len(images), -1)) if is_flat else images
 
     def clean(self, images: Batch) -> Batch:
         """``transform`` for one block of a batch that has been checked already."""
@@ -138,7 +139,8 @@ def _blocks(images: Batch) -> list[slice]:
 
 def _decide(images: Batch) -> str:
     """Clean only if nearly all backgrounds are plain: cleaning harms faces and scenes."""
-    order = np.random.default_rng(0).permutation(len(images))[:_SURVEYED_IMAGES]
+    count = np.clip(_SURVEYED_PIXELS // np.prod(largest_shape(images)), 16, 256)
+    order = np.random.default_rng(0).permutation(len(images))[:count]
     dark = light = 0
     for rows in _blocks(images[: len(order)]):
         for _, stack in same_shape_stacks(take(images, order[rows])):
@@ -147,8 +149,8 @@ def _decide(images: Batch) -> str:
             if len(others):
                 relief = measure_relief(others)
                 plain = is_plain(relief)
-                dark += np.count_nonzero(plain & (relief.rise >= relief.fall))
-                light += np.count_nonzero(plain & (relief.rise < relief.fall))
+                dark += int(plain[relief.rise >= relief.fall].sum())
+                light += int(plain[relief.rise < relief.fall].sum())
     if dark + light < _AGREEMENT * len(order):
         return "keep"
     if max(dark, light) < _AGREEMENT * (dark + light):

@@ -23,7 +23,7 @@ from wasserlearn.data.listing import (
     list_folder,
     unreadable,
 )
-from wasserlearn.data.pictures import MAX_PIXELS, NotAnImage, is_picture
+from wasserlearn.data.pictures import MAX_PIXELS, MAX_STACK_PIXELS, NotAnImage, is_picture
 from wasserlearn.data.reducing import View, read_views
 from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
 
@@ -54,7 +54,7 @@ def load_images(
     part : {"train", "test"}
         Which to read, where an ``.npz`` file or a folder holds both.
     keep_unlabelled : bool
-        Where only some images have labels, give the others the label ``""`` instead of skipping them.
+        Where only some images have labels, keep the others too, with the label ``""``.
     max_side : int or None
         Image files with a longer side are reduced by a power of two as they are read.
     zoom : bool
@@ -154,7 +154,7 @@ def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
         try:
             pages = read_views(entry.source, max_side, zoom)
         except Exception as error:  # Decoders raise many kinds of error on damaged files.
-            skipped[entry.name] = _reason(error)
+            skipped[entry.name] = _reason(error, entry.source)
             continue
         views += pages
         if len(pages) == 1:
@@ -173,11 +173,15 @@ def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
     )
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: Exception, path: str) -> str:
     if isinstance(error, NotAnImage):
-        return _NOT_AN_IMAGE
+        is_container = path.lower().endswith((".npy", ".npz", "ubyte", "ubyte.gz", *TABLE_SUFFIXES))
+        return "is read only when you give its own path." if is_container else _NOT_AN_IMAGE
     if isinstance(error, Image.DecompressionBombError):
-        return f"has more than {MAX_PIXELS // 10**6} megapixels, the limit. Reduce or tile it."
+        return (
+            f"is past the limit of {MAX_PIXELS // 10**6} megapixels a page, or "
+            f"{MAX_STACK_PIXELS // 10**9} gigapixels a stack. Reduce or split it."
+        )
     if isinstance(error, OSError) and error.strerror:
         return unreadable(error)
     return f"is damaged or cannot be decoded ({error}). Copy or save it again."

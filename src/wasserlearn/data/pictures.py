@@ -1,17 +1,23 @@
 """One image file to grey arrays: colour, transparency, depth, rotation and stacks."""
 
+import logging
 import math
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 MAX_PIXELS = 170_000_000
+MAX_STACK_PIXELS = 8 * 10**9
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_BITS_PER_SAMPLE, _SUBFILE_TYPE = 258, 254
+_BITS_PER_SAMPLE, _SAMPLE_FORMAT, _SUBFILE_TYPE = 258, 339, 254
+
+# Damage is listed in `skipped`. Without a handler, these would also print it.
+for _library in ("PIL", "tifffile"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 class NotAnImage(ValueError):
@@ -40,7 +46,7 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
         if not is_tiff:
             raise NotAnImage from None
         image = None
-    if image is None or (is_tiff and _is_deep_colour(image)):
+    if image is None or (is_tiff and _is_too_deep(image)):
         yield from ((page, 1) for page in _deep_tiff_pages(file))
     elif image.format in ("JPEG", "MPO"):  # A phone's further frames are previews and depth maps.
         _check_size(*image.size)
@@ -49,10 +55,11 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
         factor = 2 ** round(math.log2(width / image.width))
         yield _grey(image), factor
     else:
+        n_pages = getattr(image, "n_frames", 1)
         for index, page in enumerate(ImageSequence.Iterator(image)):
             is_thumbnail = is_tiff and index and page.tag_v2.get(_SUBFILE_TYPE, 0) & 1  # type: ignore[attr-defined]
             if not is_thumbnail:
-                _check_size(*page.size)
+                _check_size(*page.size, n_pages)
                 yield _grey(page), 1
 
 
@@ -95,10 +102,10 @@ def _grey(image: Image.Image) -> np.ndarray:
     return np.asarray(image if image.mode == "L" else image.convert("L"))
 
 
-def _is_deep_colour(image: Image.Image) -> bool:
-    """Pillow would keep only the high byte of these, and a 12-bit camera hardly uses it."""
-    bits = image.tag_v2.get(_BITS_PER_SAMPLE, (1,))  # type: ignore[attr-defined]
-    return len(image.getbands()) > 1 and bits[0] > 8
+def _is_too_deep(image: Any) -> bool:
+    """Pillow keeps only the high byte of 16-bit colour, and takes unsigned 32 bits as signed."""
+    bits, kind = (image.tag_v2.get(tag, (1,))[0] for tag in (_BITS_PER_SAMPLE, _SAMPLE_FORMAT))
+    return (len(image.getbands()) > 1 and bits > 8) or (bits, kind) == (32, 1)
 
 
 def _deep_tiff_pages(file: IO[bytes]) -> Iterator[np.ndarray]:
@@ -106,16 +113,19 @@ def _deep_tiff_pages(file: IO[bytes]) -> Iterator[np.ndarray]:
 
     file.seek(0)
     with tifffile.TiffFile(file) as tiff:
+        if not tiff.pages:
+            raise ValueError("it has no page")
         for page in tiff.pages:
-            _check_size(page.size, 1)
-            planes, _, height, width, samples = page.shaped
+            if page.index and page.aspage().is_reduced:
+                continue
+            planes, depth, height, width, samples = page.shaped
+            _check_size(width * depth, height, len(tiff.pages))
+            if planes * samples > 4 or page.dtype is None or page.dtype.kind not in "biuf":
+                raise ValueError(f"it holds {planes * samples} channels of {page.dtype}")
             values = np.moveaxis(page.asarray().reshape(planes, height, width, samples), 0, -1)
-            channels = values.reshape(height, width, -1)
-            if channels.dtype.kind not in "biuf" or channels.shape[-1] > 4:
-                raise ValueError(f"it holds {channels.shape[-1]} channels of {channels.dtype}")
-            yield grey_values(channels)
+            yield grey_values(values.reshape(height, width, -1))
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
+def _check_size(width: int, height: int, n_pages: int = 1) -> None:
+    if width * height > MAX_PIXELS or width * height * n_pages > MAX_STACK_PIXELS:
         raise Image.DecompressionBombError

@@ -42,7 +42,8 @@ def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
 def reduce_images(data: Dataset, size: int) -> Dataset:
     """Loaded images at no more than ``size`` pixels a side, with their mass and its place kept.
 
-    ``pixel_sizes`` grow to match, so that distances stay in the files' pixels.
+    ``pixel_sizes`` grow to match, so that distances stay in the files' pixels. A pixel's value
+    is its mean brightness, and its mass is that times its area.
     """
     check_count("size", size)
     reduced, pixel_sizes = (
@@ -54,20 +55,21 @@ def reduce_images(data: Dataset, size: int) -> Dataset:
         if factor <= 1:
             continue
         height, width = (math.ceil(side / factor - 1e-9) for side in stack.shape[1:])
-        sums = _cell_sums(stack, (height, width), factor)
-        # Cells that overhang the short side are filled up with background, or they would be a frame.
+        means = _cell_means(stack, (height, width), factor)
+        # Cells that overhang the short side are filled with background, lest they form a frame.
         overhang = np.maximum(
-            factor**2 - _cell_sums(np.ones_like(stack[:1]), (height, width), factor)[0], 0
+            1 - _cell_means(np.ones_like(stack[:1]), (height, width), factor)[0], 0
         )
         levels = np.median(borders(stack), axis=1)
-        for index, image, level in zip(indices, sums, levels, strict=True):
+        for index, image, level in zip(indices, means, levels, strict=True):
             reduced[index] = image + level * overhang
         pixel_sizes[indices] *= factor
     return replace(data, samples=as_batch(reduced), pixel_sizes=pixel_sizes)
 
 
-def _cell_sums(stack: np.ndarray, shape: tuple[int, int], factor: float) -> np.ndarray:
-    return on_grid(Images(stack, np.ones(len(stack)), np.zeros((len(stack), 2))), shape, factor)
+def _cell_means(stack: np.ndarray, shape: tuple[int, int], factor: float) -> np.ndarray:
+    images = Images(stack, np.ones(len(stack)), np.zeros((len(stack), 2)))
+    return on_grid(images, shape, factor) / factor**2
 
 
 def _reduced(page: np.ndarray, pixel_size: int, max_side: int | None) -> View:

@@ -23,7 +23,7 @@ class Relief(NamedTuple):
     residuals: np.ndarray
     smoothed: np.ndarray
     noise: np.ndarray
-    unevenness: np.ndarray
+    is_shaded: np.ndarray
     rise: np.ndarray
     fall: np.ndarray
 
@@ -43,19 +43,18 @@ def is_on_zeros(stack: np.ndarray, least_share: float) -> np.ndarray:
 def measure_relief(stack: np.ndarray) -> Relief:
     images = unit_peak(stack)
     residuals, smoothed = np.empty_like(images), np.empty_like(images)
-    noise, unevenness = np.zeros((2, len(images)), np.float32)
-    subtract_background(images, residuals, smoothed, noise, unevenness)
+    noise, is_shaded = np.empty(len(images), np.float32), np.zeros(len(images), bool)
+    subtract_background(images, residuals, smoothed, noise, is_shaded)
     rise, fall = smoothed.max(axis=(1, 2)), -smoothed.min(axis=(1, 2))
-    return Relief(residuals, smoothed, noise, unevenness, rise, fall)
+    return Relief(residuals, smoothed, noise, is_shaded, rise, fall)
 
 
 def object_mass(relief: Relief, is_bright: np.ndarray) -> np.ndarray:
     """The objects as mass on zeros, or only zeros where none stands out. Uses up ``relief``."""
     contrasts = np.where(is_bright, relief.rise, relief.fall)
-    floors = np.minimum(_FLOOR * relief.noise, _HIGHEST_FLOOR * contrasts)
-    # A large object would itself count as unevenness.
-    is_small = relief.unevenness < 0.25 * contrasts
-    floors = np.maximum(floors, 1.8 * relief.unevenness * is_small)
+    # What the fitted shading misses shows on both sides of it, but the object on one only.
+    misfits = np.where(is_bright, relief.fall, relief.rise) * relief.is_shaded
+    floors = np.minimum(np.maximum(_FLOOR * relief.noise, misfits), _HIGHEST_FLOOR * contrasts)
     floors[contrasts <= _LEAST_CONTRAST * relief.noise] = np.inf
     signs = np.where(is_bright, 1, -1).astype(np.float32)
     keep_objects(relief.residuals, relief.smoothed, signs, floors, contrasts)

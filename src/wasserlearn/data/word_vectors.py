@@ -98,7 +98,8 @@ def _read(file: IO[bytes], max_words: int | None) -> tuple[list[bytes], bytearra
         pieces = _text_pieces(lines, dimensions, max_words, first_line=2 if header else 1)
     else:
         pieces = _binary_pieces(file, line, dimensions, wanted or 0)
-    words, values = [], bytearray()
+    words: list[bytes] = []
+    values = bytearray()
     for piece_words, piece_values in pieces:
         words += piece_words
         values += piece_values
@@ -164,7 +165,8 @@ def _binary_pieces(
     )
     while count:
         data += file.read(4 * _VALUES_PER_PIECE)
-        words, values, start = [], [], 0
+        words: list[bytes] = []
+        values, start = [], 0
         while len(words) < count and (match := record.match(data, start)):
             words.append(match[1])
             values.append(match[2])

@@ -16,12 +16,12 @@ def subtract_background(
     residuals: np.ndarray,
     smoothed: np.ndarray,
     noise: np.ndarray,
-    unevenness: np.ndarray,
+    is_shaded: np.ndarray,
 ) -> None:
     """Fill ``residuals`` with image minus background, and ``smoothed`` with their 3×3 means.
 
-    ``noise`` gets the deviation along the border. Where the background is shaded, ``unevenness``
-    gets the residual that nine tenths of the page stay below.
+    ``noise`` gets the deviation along the border. ``is_shaded`` is set where a quadratic
+    surface explains the page clearly better than one level does.
     """
     n, height, width = images.shape
     rows, columns, n_border = _sample_points(height, width)
@@ -36,11 +36,11 @@ def subtract_background(
         _errors(terms, values, surface, errors)
         spread = _MAD_TO_SIGMA * _quantile(errors[:n_border], 0.5, scratch)
         grain = _grain(values[:n_border], 0.25 * _farthest(images[i], level))
-        if spread > 1.4 * grain:
+        if spread > grain:
             left = _fit_shading(terms, values, n_border, surface, errors, system, scratch)
-            if left < 0.7 * spread:
+            if left < spread and _gain(values, level, errors, 2.5 * max(left, grain)) > 0.12:
                 spread = left
-                unevenness[i] = _quantile(errors[n_border:], 0.9, scratch)
+                is_shaded[i] = True
             else:
                 _flat(surface, level)
         noise[i] = max(spread, grain)
@@ -157,6 +157,16 @@ def _fit_shading(
             surface[j] = system[j, _TERMS]
         _errors(terms, values, surface, errors)
     return _MAD_TO_SIGMA * _quantile(errors[:n_border], 0.5, scratch)
+
+
+@kernel
+def _gain(values: np.ndarray, level: float, errors: np.ndarray, cap: float) -> float:
+    """The share of a flat background's error that the fit saves. ``cap`` mutes the object."""
+    flat = fitted = 0.0
+    for k in range(len(values)):
+        flat += min(abs(values[k] - level), cap)
+        fitted += min(errors[k], cap)
+    return 1 - fitted / flat
 
 
 @kernel(fastmath=REORDER)

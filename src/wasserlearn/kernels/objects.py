@@ -4,7 +4,7 @@ import numpy as np
 
 from wasserlearn.kernels.jit import kernel
 
-_RUN = 6
+_RUN = 8
 _MAJOR_MASS = 0.1
 _MAJOR_PEAK = 0.3
 _MARGIN = 0.2

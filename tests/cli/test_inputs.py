@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from wasserlearn.cli.inputs import read_images, read_samples
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "t.csv").write_text("text,label\ncat dog,a\nof the,b\ndog fish,c\n")
+    return tmp_path / "t.csv"
+
+
+def test_unusable_images_are_named_and_dropped_with_their_labels(tmp_path, capsys):
+    images = np.ones((4, 5, 5)) * np.array([1, 0, np.nan, 2])[:, None, None]
+    np.savez(tmp_path / "a.npz", images=images, labels=list("abcd"))
+    assert read_images(tmp_path / "a.npz").labels.tolist() == ["a", "d"]
+    notes = capsys.readouterr().err
+    assert "a.npz[1] is blank" in notes
+    assert "a.npz[2] holds NaN" in notes
+
+
+def test_missing_labels_are_refused_where_they_are_needed(tmp_path):
+    np.save(tmp_path / "a.npy", np.ones((2, 8, 8)))
+    assert read_samples(tmp_path / "a.npy", size=4).pixel_sizes.tolist() == [2, 2]
+    with pytest.raises(ValueError, match="have no labels"):
+        read_images(tmp_path / "a.npy", labelled=True)
+
+
+def test_a_text_without_words_shifts_no_label(table, capsys):
+    data = read_samples(table)
+    assert [measure.names for measure in data.samples] == [("cat", "dog"), ("dog", "fish")]
+    assert (data.labels.tolist(), data.texts) == (["a", "c"], ["cat dog", "dog fish"])
+    notes = capsys.readouterr().err
+    assert "t.csv:3 has no known word" in notes
+    assert "Learned vectors" in notes
+
+
+def test_given_vectors(table, tmp_path):
+    (tmp_path / "v.txt").write_text("cat 1 2\n")
+    assert read_samples(table, tmp_path / "v.txt").samples[0].points.tolist() == [[1, 2]]
+    with pytest.raises(ValueError, match="are for images"):
+        read_samples(table, faces=True)
