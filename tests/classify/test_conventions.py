@@ -87,6 +87,8 @@ def test_bad_input_is_named(estimator, handwriting):
     images = handwriting[0][:4]
     with pytest.raises(ValueError, match="4 samples but 3 labels"):
         clone(estimator).fit(images, [0, 1, 2])
+    with pytest.raises(ValueError, match="Sample 2 has the label nan"):
+        clone(estimator).fit(images, ["a", "b", np.nan, "a"])
     with pytest.raises(ValueError, match="Sample 1 is blank"):
         clone(estimator).fit(images, [0, 1, 2, 3]).predict([images[0], np.zeros((5, 5))])
 

@@ -57,7 +57,15 @@ def test_noise_and_white_pages_are_not_known(handwriting, estimator, kind, n_cla
     model = wl.OpenSetClassifier(estimator)
     model.fit(images[chosen] if kind == "digits" else scenes, labels[chosen])
     junk = [*rng.random((8, 32, 32)), *(rng.random((4, 70, 50)) < 0.5), np.full((32, 32), 255)]
-    assert (model.predict(junk) == -1).all()
+    faint = 245 + ndimage.gaussian_filter(rng.normal(0, 0.5, (4, 32, 32)), (0, 1, 1))
+    assert (model.predict([*junk, *faint]) == -1).all()
+
+
+def test_a_rough_class_is_not_taken_for_noise():
+    rng, labels = np.random.default_rng(0), np.arange(300) % 2
+    images = [9 + ndimage.gaussian_filter(rng.normal(size=(16, 16)), 2 * k) for k in labels]
+    model = wl.OpenSetClassifier(wl.RadonSubspaceClassifier(8)).fit(images, labels)
+    assert (model.predict(images[::2]) == -1).mean() < 0.2
 
 
 def test_too_few_scores_are_reported_and_not_papered_over():

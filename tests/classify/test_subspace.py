@@ -52,6 +52,13 @@ def test_scaling_scales_the_distances(few_shot):
     assert model.score(large, labels) > 0.85
 
 
+def test_a_small_class_is_not_swallowed_by_a_large_one(handwriting):
+    images, labels = handwriting
+    many, few = images[labels == 3], images[labels == 9]
+    model = wl.RadonSubspaceClassifier().fit([*many[:100], *few[::15]], [3] * 100 + [9] * 12)
+    assert (model.predict(few) == 9).mean() > 0.8
+
+
 def pulses(kinds, rng):
     time = np.arange(300) - 150.0
     u = (time - rng.uniform(-60, 60, (len(kinds), 1))) / rng.uniform(5, 14, (len(kinds), 1))
@@ -64,5 +71,7 @@ def test_one_signal_a_class_covers_every_shift_and_dilation():
     model = wl.SignalSubspaceClassifier().fit(pulses(kinds[:4], rng), kinds[:4])
     signals = pulses(kinds, rng)
     assert model.score(signals, kinds) == 1
+    clipped = np.clip(signals * 1e6, -32768, 32767).astype(np.int16)
+    assert_allclose(model.class_distances(clipped), model.class_distances(clipped / 1.0))
     rolled = model.class_distances(np.roll(signals, 5, axis=1))
     assert_allclose(rolled, model.class_distances(signals), atol=1e-4)

@@ -37,6 +37,14 @@ def test_it_keeps_what_tells_the_classes_apart(gaussian, signal, pose):
     assert model.score(images[20:], labels[20:]) == 1
 
 
+def test_a_far_speck_does_not_move_the_pose(few_shot):
+    X, y, new, labels = few_shot(4, n_test=100)
+    pages = np.pad(new, [(0, 0), (100, 100), (100, 100)])
+    pages[:, 3, 3] = 255
+    model = wl.TransportClassifier(background="keep").fit(X, y)
+    assert model.score(pages, labels) == model.score(new, labels)
+
+
 def test_rotation_learns_objects_with_no_upright(few_shot):
     X, y, new, labels = few_shot(6, n_test=150)
     rng = np.random.default_rng(0)
@@ -79,6 +87,11 @@ def test_fewer_centres_give_nearly_the_same_answers(clusters):
     model = wl.KernelClassifier(max_centres=45).fit(rows, codes)
     assert len(model.centres_) == 45
     assert (model.predict(rows) == ridge(rows, codes).predict(rows).argmax(axis=1)).mean() > 0.97
+
+
+def test_a_far_point_gets_the_class_on_its_side():
+    model = wl.KernelClassifier().fit([[0.0], [6.0]], [0, 1])
+    assert model.predict([[-90.0], [90.0]]).tolist() == [0, 1]
 
 
 def test_left_out_margins_equal_refits(clusters):

@@ -69,6 +69,12 @@ def test_the_oriented_metric_finds_moved_digits_of_one_class(few_shot):
     assert moved[0] > 0
 
 
+def test_the_oriented_metric_holds_against_a_single_image(handwriting):
+    images, labels = handwriting
+    distances = wl.pairwise_distances(images[1:200], images[:1], metric="oriented")[:, 0]
+    assert (labels[1:][distances.argsort()[:10]] == labels[0]).all()
+
+
 def test_the_oriented_metric_refuses_point_clouds():
     with pytest.raises(ValueError, match="needs images"):
         wl.pairwise_distances([wl.Measure([[0, 1]]), wl.Measure([[2, 1]])], metric="oriented")

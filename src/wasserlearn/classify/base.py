@@ -8,6 +8,9 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from wasserlearn.core.units import is_missing
+from wasserlearn.core.validation import SampleError
+
 
 class DistanceClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that answers with the nearest class."""
@@ -44,10 +47,14 @@ def encode_labels(y: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray]:
     if labels.dtype.kind == "f":
         assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
-    try:
-        return np.unique(labels, return_inverse=True)
-    except TypeError:
-        raise ValueError("Some labels are missing, or of mixed types. Make them alike.") from None
+    if labels.dtype.kind in "OU":
+        # NumPy turns a list that mixes text with numbers or NaN into text, so look at it first.
+        given = np.asarray(y, dtype=object).ravel()
+        for index, label in enumerate(given):
+            if is_missing(label) or isinstance(label, str) != isinstance(given[0], str):
+                problem = f"has the label {label!r}. Give each a label: all text, or all numbers."
+                raise SampleError(index, problem)
+    return np.unique(labels, return_inverse=True)
 
 
 def class_members(codes: np.ndarray) -> list[np.ndarray]:

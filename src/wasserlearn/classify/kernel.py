@@ -14,6 +14,7 @@ from wasserlearn.transforms.whitening import one_hot
 
 _SHARPNESS = 0.75  # Similarity is exp(-_SHARPNESS * squared distance / total variance).
 _RIDGE = 0.03
+_FAINTEST = -10.0
 
 
 class KernelClassifier(DistanceClassifier):
@@ -79,7 +80,10 @@ class KernelClassifier(DistanceClassifier):
     def block_distances(self, features: np.ndarray) -> np.ndarray:
         """``class_distances`` for rows that are already checked, on the calling thread."""
         exponents = _log_similarities(self._standardised(features), self.centres_)
-        gap = np.maximum(-exponents.max(axis=1, keepdims=True) / _SHARPNESS, 0)
+        nearest = exponents.max(axis=1, keepdims=True)
+        if nearest.min() < _FAINTEST:  # Far outputs must not vanish, or all classes would tie.
+            exponents += np.maximum(_FAINTEST - nearest, 0)
+        gap = np.maximum(-nearest / _SHARPNESS, 0)
         outputs = (np.exp(exponents, out=exponents) @ self.weights_).astype(float)
         squares = np.vecdot(outputs, outputs)[:, None] - 2 * outputs + 1
         return np.sqrt(np.maximum(squares, 0)) + gap

@@ -14,7 +14,7 @@ from wasserlearn.classify.base import DistanceClassifier, encode_labels
 from wasserlearn.classify.cross_fit import held_out_scores
 from wasserlearn.classify.transport import TransportClassifier
 from wasserlearn.core.blocks import row_blocks
-from wasserlearn.core.validation import check_choice
+from wasserlearn.core.validation import as_real, check_choice
 
 _ENOUGH_SCORES = 2_000  # They fix a 5% rate to within half a point.
 
@@ -82,12 +82,12 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
                 f"estimator must be a wasserlearn classifier, not a {type(estimator).__name__}. "
                 "In a Pipeline, make OpenSetClassifier the last step."
             )
-        self.estimator_ = clone(estimator).fit(X, y)
-        samples = X if isinstance(X, list | tuple) else np.asarray(X)
-        self.classes_, codes = encode_labels(y, len(samples))
-        self._answers()
+        samples = X if isinstance(X, list | tuple) else as_real(X)
+        classes, codes = encode_labels(y, len(samples))
+        _answers(classes, self.unknown_label)
         if groups is not None and len(groups) != len(codes):
             raise ValueError(f"There are {len(codes)} samples but {len(groups)} group names.")
+        final = clone(estimator).fit(X, classes[codes])
 
         if "verbose" in estimator.get_params():
             estimator = clone(estimator).set_params(verbose=False)
@@ -96,6 +96,7 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         held_out = held_out_scores(estimator, samples, codes, groups, enough, rng, self.verbose)
         scores = held_out.distances if by_class else held_out.novelty
         order = np.argsort(scores, kind="stable")
+        self.estimator_, self.classes_ = final, classes
         self.scores_, self.score_classes_ = scores[order], held_out.codes[order]
         return self
 
@@ -117,7 +118,9 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         if shortfall := self._shortfall(self.alpha):
             raise ValueError(f"{shortfall} For the nearest class alone, use estimator_.predict.")
         nearest, p_values = self._assess(X)
-        return self._answers()[np.where(p_values > self.alpha, nearest, -1)]
+        return _answers(self.classes_, self.unknown_label)[
+            np.where(p_values > self.alpha, nearest, -1)
+        ]
 
     def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The nearest class of each sample, known or not, and its p-value."""
@@ -144,6 +147,9 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         nearest = distances.argmin(axis=1)
         if self.calibration == "conformal":
             at_least_as_novel = self.n_scores_ - self.scores_.searchsorted(novelty)
+            at_least_as_novel[np.isinf(novelty)] = (
+                0  # Junk among the training samples is no excuse.
+            )
             return nearest, (1 + at_least_as_novel) / (1 + self.n_scores_)
         least = np.where(np.isinf(novelty), np.inf, distances.min(axis=1))
         p_values = np.empty(len(nearest))
@@ -168,28 +174,27 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         return (
             f"alpha={alpha} needs {math.ceil(1 / alpha) - 1} calibration scores, but the training "
             f"samples gave {self.n_scores_}: each distinct one gives a score if its class has "
-            "another. Add samples, or raise alpha."
+            "another, outside its own group. Add samples, or raise alpha."
         )
-
-    def _answers(self) -> np.ndarray:
-        """The classes, and last the unknown label, in a dtype that holds them all as they are."""
-        labels = self.classes_.tolist()
-        is_text = isinstance(labels[0], str)
-        unknown = self.unknown_label
-        if unknown is None:
-            unknown = "unknown" if is_text else -1
-        if unknown in labels:
-            raise ValueError(
-                f"A class is named {unknown!r}, which is the answer for an unknown sample. "
-                "Rename that class, or set unknown_label."
-            )
-        alike = isinstance(unknown, str if is_text else Real) and self.classes_.dtype.kind != "O"
-        return np.array([*labels, unknown], dtype=None if alike else object)
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), get_tags(self._template())
         tags.input_tags, tags.classifier_tags = inner.input_tags, inner.classifier_tags
         return tags
+
+
+def _answers(classes: np.ndarray, unknown: Any) -> np.ndarray:
+    """The classes, and last the unknown label, in a dtype that holds them all as they are."""
+    labels = classes.tolist()
+    if unknown is None:
+        unknown = "unknown" if isinstance(labels[0], str) else -1
+    if unknown in labels:
+        raise ValueError(
+            f"A class is named {unknown!r}, which is the answer for an unknown sample. "
+            "Rename that class, or set unknown_label."
+        )
+    alike = classes.dtype.kind in ("U" if isinstance(unknown, str) else "iuf")
+    return np.array([*labels, unknown], dtype=None if alike else object)
 
 
 def _check_alpha(alpha: Any) -> None:

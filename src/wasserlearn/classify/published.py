@@ -25,8 +25,12 @@ class _SubspaceClassifier(StagedClassifier):
     share: float
     max_rank: int
 
-    def _fit_rule(self, samples: Batch, y: Any, shifts: np.ndarray | None) -> Self:
-        self.classes_, codes = encode_labels(y, len(samples))
+    def embed(self, X: Any) -> np.ndarray:
+        """The features that the rule compares, without the shifts that it ignores."""
+        features = super().embed(X)
+        return self.rule_.without_ignored(features)
+
+    def _fit_rule(self, samples: Batch, codes: np.ndarray, shifts: np.ndarray | None) -> Self:
         spanning_set = shifts if self.translation else None
         rule = NearestSubspace(self.share, self.max_rank, spanning_set, self.n_jobs)
         self.rule_ = rule.fit(self._map(self._features, samples, "Learning"), codes)
@@ -99,11 +103,14 @@ class RadonSubspaceClassifier(_SubspaceClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn a subspace for each class of images."""
         images = self._check(X)
+        self.classes_, codes = encode_labels(y, len(images))
         n_quantiles = self.n_quantiles
         if n_quantiles is None:
             n_quantiles = min(math.ceil(math.hypot(*largest_shape(images))), _MOST_QUANTILES)
-        self.transform_ = RadonCDT(self.n_angles, n_quantiles).fit(self._survey(images))
-        return self._fit_rule(images, y, directions(self.n_angles).T.repeat(n_quantiles, axis=1))
+        self.transform_ = RadonCDT(self.n_angles, n_quantiles).fit(self._survey(images, codes))
+        return self._fit_rule(
+            images, codes, directions(self.n_angles).T.repeat(n_quantiles, axis=1)
+        )
 
     def _features(self, block: Batch) -> np.ndarray:
         features = self.transform_.transform_block(block)
@@ -156,9 +163,10 @@ class SignalSubspaceClassifier(_SubspaceClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn a subspace for each class of signals, given as rows of one length."""
         signals = check_signals(self, X, signed=True, reset=True)
-        self.transform_ = CDT(self.n_quantiles, signed=True).fit(self._survey(signals))
+        self.classes_, codes = encode_labels(y, len(signals))
+        self.transform_ = CDT(self.n_quantiles, signed=True).fit(self._survey(signals, codes))
         # Each part's shift depends on its weight, so _features removes shifts itself.
-        return self._fit_rule(signals, y, None)
+        return self._fit_rule(signals, codes, None)
 
     def _check(self, X: Any) -> Batch:
         return check_signals(self, X, signed=True, reset=False)

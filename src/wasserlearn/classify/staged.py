@@ -7,12 +7,14 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from wasserlearn.classify.base import DistanceClassifier
-from wasserlearn.classify.structure import coherence, least_coherence
+from wasserlearn.classify.base import DistanceClassifier, ranks_in_class
+from wasserlearn.classify.structure import least_structure, structure
 from wasserlearn.core.blocks import map_rows
-from wasserlearn.core.validation import Batch, check_images, some_of
+from wasserlearn.core.validation import Batch, check_images, take
 from wasserlearn.data.foreground import Foreground
 from wasserlearn.transforms.projection import images_per_block
+
+_SURVEYED = 256
 
 
 class StagedClassifier(DistanceClassifier):
@@ -48,7 +50,7 @@ class StagedClassifier(DistanceClassifier):
         features = self._features(block)
         distances = self.rule_.block_distances(features)
         novelty = self._novelty(features, distances)
-        novelty[coherence(block) < self.least_coherence_] = np.inf
+        novelty[(structure(block) < self.least_structure_).any(axis=1)] = np.inf
         return np.column_stack([distances, novelty])
 
     def _map(self, work: Callable[[Batch], np.ndarray], samples: Batch, caption: str) -> np.ndarray:
@@ -60,11 +62,13 @@ class StagedClassifier(DistanceClassifier):
             progress=caption if self.verbose else None,
         )
 
-    def _survey(self, samples: Batch) -> Batch:
-        """Learn how to clean, and what noise is. Returns some of the samples, cleaned."""
+    def _survey(self, samples: Batch, codes: np.ndarray) -> Batch:
+        """Learn how to clean, and what noise is. Returns some of each class, cleaned."""
         self._fit_cleaning(samples)
-        cleaned = self._clean(some_of(samples))
-        self.least_coherence_ = least_coherence(cleaned)
+        ranks = ranks_in_class(codes, np.random.RandomState(0))
+        rows = np.flatnonzero(ranks <= _SURVEYED // len(self.classes_))
+        cleaned = self._clean(take(samples, rows))
+        self.least_structure_ = least_structure(cleaned, codes[rows])
         return cleaned
 
     def _check_for_use(self, X: Any) -> Batch:

@@ -1,30 +1,34 @@
-"""Tell a picture or a signal from noise and from a flat page.
+"""Tell a picture or a signal from noise and from an empty page.
 
-Transport cannot: noise spreads its mass evenly, which looks like any evenly lit photograph.
+Transport cannot: both spread their mass evenly, which looks like any evenly lit photograph.
 """
 
 import numpy as np
 
+from wasserlearn.classify.base import class_members
 from wasserlearn.core.validation import Batch
 
+_LIKE_NOISE = 0.1
 
-def coherence(samples: Batch) -> np.ndarray:
-    """The correlation between neighbouring values: near 0 for noise, and -1 where all are equal."""
+
+def structure(samples: Batch) -> np.ndarray:
+    """Rows of each sample's correlation between neighbouring values, and its relative contrast."""
     if isinstance(samples, list):
-        return np.concatenate([coherence(sample[None]) for sample in samples])
+        return np.concatenate([structure(sample[None]) for sample in samples])
     axes = tuple(range(1, samples.ndim))
-    values = samples / abs(samples).max(axis=axes, keepdims=True)
-    values = (values - values.mean(axis=axes, keepdims=True)).astype(np.float32, copy=False)
-    steps = [
-        np.square(np.diff(values, axis=k)).mean(axis=axes) for k in axes if values.shape[k] > 1
-    ]
-    variance = np.square(values).mean(axis=axes)
-    flat = variance < 1e-12
+    values = samples.astype(np.result_type(samples.dtype, np.float32))
+    values /= abs(values).max(axis=axes, keepdims=True)
+    variance = values.var(axis=axes)
+    long_axes = [axis for axis in axes if values.shape[axis] > 1]
+    steps = [np.square(np.diff(values, axis=axis)).mean(axis=axes) for axis in long_axes]
     # The smoothest axis counts, so that thin strokes and stripes are structure too.
-    return np.where(flat, -1, 1 - np.min(steps or 0, axis=0) / np.where(flat, 1, 2 * variance))
+    correlation = 1 - np.min(steps or 0, axis=0) / np.maximum(2 * variance, 1e-20)
+    return np.column_stack([correlation, np.sqrt(variance)])
 
 
-def least_coherence(training: Batch) -> float:
-    """Half of what the roughest training samples show; no bar if they are like noise themselves."""
-    roughest = np.quantile(coherence(training), 0.02)
-    return float(roughest / 2 if roughest > 0.1 else min(roughest, -0.999))
+def least_structure(training: Batch, codes: np.ndarray) -> np.ndarray:
+    """Bars far below the usual sample of every class. A class that is like noise lifts its bar."""
+    measured = structure(training)
+    usual = [np.median(measured[members], axis=0) for members in class_members(codes)]
+    correlation, contrast = np.min(usual, axis=0)
+    return np.array([correlation / 2 if correlation > _LIKE_NOISE else -np.inf, contrast / 8])

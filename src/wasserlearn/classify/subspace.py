@@ -1,5 +1,6 @@
 """The nearest-subspace rule, on any features."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from wasserlearn.core.blocks import map_rows, run_blocks
 from wasserlearn.core.validation import check_count
 
 _ROUNDING = 1e-5  # Singular values below this share of the largest are float32 noise.
+_ALWAYS_FAIR = 8
 
 
 class NearestSubspace(DistanceClassifier):
@@ -22,7 +24,8 @@ class NearestSubspace(DistanceClassifier):
         A class asks for the rank that holds this share of the sum of its singular values. All
         classes then use the largest rank asked for, but never more than their own.
     max_rank : int
-        A cap on that rank. Without one, large classes grow to span each other.
+        A cap on that rank. Without one, large classes grow to span each other. Above 8, the rank
+        is also held to the size of the smallest quarter of the classes.
     spanning_set : array of shape (k, n_features), optional
         Directions that belong to every class. They are projected out before the rank is cut,
         so that moving a sample along them never changes its distances.
@@ -52,7 +55,7 @@ class NearestSubspace(DistanceClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find a basis for each class."""
-        if not 0 < self.share <= 1:
+        if not (isinstance(self.share, Real) and 0 < self.share <= 1):
             raise ValueError(f"share must be above 0 and at most 1, not {self.share!r}.")
         features = validate_data(self, X)
         self.classes_, codes = encode_labels(y, len(features))
@@ -62,7 +65,9 @@ class NearestSubspace(DistanceClassifier):
 
         # A subspace that fills the whole space would be at distance 0 from everything.
         room = max(features.shape[1] - len(self.ignored_) - 1, 1)
-        cap = min(check_count("max_rank", self.max_rank), room)
+        # A subspace of far higher rank than the small classes can have would win their samples.
+        fair = max(int(np.quantile(np.bincount(codes), 0.25, method="lower")), _ALWAYS_FAIR)
+        cap = min(check_count("max_rank", self.max_rank), room, fair)
         spans = list(
             run_blocks(
                 lambda rows: _leading_vectors(self.without_ignored(features[rows]), cap),

@@ -84,7 +84,7 @@ class TransportClassifier(StagedClassifier):
         check_choice("pose", self.pose, ["auto", *POSES])
         images = self._check(X)
         self.classes_, codes = encode_labels(y, len(images))
-        self.transform_ = self._new_transform().fit(self._survey(images))
+        self.transform_ = self._new_transform().fit(self._survey(images, codes))
         self.transform_.pose = self._choose_pose(images, codes)
 
         rows, sources = self._features_with_copies(images)

@@ -15,10 +15,17 @@ def fingerprint(values: Any) -> bytes:
     return repr(array.shape).encode() + hashlib.sha256(array.data).digest()
 
 
+def is_missing(value: Any) -> bool:
+    """Whether a label or a group name is None, empty, NaN or pandas' NA."""
+    if isinstance(value, str):
+        return not value
+    return value is None or str(value) in ("nan", "<NA>", "NaT")
+
+
 def number(values: Iterable[Hashable]) -> np.ndarray:
-    """Numbers from 0 that are equal for equal values. None, NaN and "" equal no other."""
+    """Numbers from 0 that are equal for equal values. A missing value equals no other."""
     seen: dict[Hashable, int] = {}
-    keys = (object() if value in (None, "") or value != value else value for value in values)
+    keys = (object() if is_missing(value) else value for value in values)
     return np.array([seen.setdefault(key, len(seen)) for key in keys], int)
 
 

@@ -65,7 +65,7 @@ def as_batch(X: Any, image_shape: tuple[int, int] | None = None) -> Batch:
     if batch.size == 0:
         raise ValueError(f"The batch of shape {batch.shape} is empty. Give at least one image.")
     if batch.ndim == 2 and image_shape is not None:
-        if len(image_shape) != 2 or batch.shape[1] != image_shape[0] * image_shape[1]:
+        if np.shape(image_shape) != (2,) or batch.shape[1] != image_shape[0] * image_shape[1]:
             raise ValueError(
                 f"Rows of {batch.shape[1]} values are not images of image_shape={image_shape}."
             )
@@ -105,8 +105,8 @@ def take(samples: Any, indices: np.ndarray) -> Any:
 
 
 def some_of(samples: Any, most: int = 256) -> Any:
-    """At most this many samples, evenly spaced through the batch."""
-    return take(samples, np.arange(0, len(samples), -(-len(samples) // most)))
+    """At most this many samples, always the same. A stride could fall in step with classes."""
+    return take(samples, np.sort(np.random.default_rng(0).permutation(len(samples))[:most]))
 
 
 def mass_problems(samples: Batch) -> dict[int, str]:

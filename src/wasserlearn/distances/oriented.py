@@ -3,7 +3,7 @@
 import numpy as np
 
 from wasserlearn.core.blocks import map_rows
-from wasserlearn.core.validation import same_shape_stacks, unit_peak
+from wasserlearn.core.validation import check_count, same_shape_stacks, some_of, unit_peak
 from wasserlearn.data.measures import Images, Samples
 from wasserlearn.distances.metric import FeatureMetric
 from wasserlearn.transforms.oriented import OrientedRadonCDT
@@ -24,7 +24,7 @@ class Oriented(FeatureMetric):
     Parameters
     ----------
     n_components : int
-        The most dimensions to keep.
+        The dimensions to keep. With no more images than this to learn from, nothing is whitened.
     shrinkage : float
         As in :class:`Whitening`: the larger, the softer.
     """
@@ -36,30 +36,30 @@ class Oriented(FeatureMetric):
         self.shrinkage = shrinkage
 
     def learn(self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False) -> None:
-        step = -(-len(samples) // _IMAGES_TO_LEARN_FROM)
-        images = _images(samples)[::step]
+        images = _images(samples)[some_of(np.arange(len(samples)), _IMAGES_TO_LEARN_FROM)]
         self.transform_ = OrientedRadonCDT().fit(images.pixels)
         self.transform_.pose = "upright" if self.transform_.segmented_ else "frame"
         self.side_ = self.transform_.side_ * float(np.median(images.pixel_sizes))
-        features = map_rows(
-            lambda rows: self._features(images[rows]),
-            len(images),
-            images_per_block(images.pixels),
-            n_jobs=n_jobs,
-        )
-        self.whitening_ = Whitening(self.n_components, self.shrinkage).fit(features)
+        self.whitening_: Whitening | None = None
+        # The axes of only a few images would leave out most of any other image.
+        if len(images) > check_count("n_components", self.n_components):
+            features = self.prepare(images, n_jobs)
+            self.whitening_ = Whitening(self.n_components, self.shrinkage).fit(features)
 
     def prepare(
         self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False
     ) -> np.ndarray:
         images = _images(samples)
         return map_rows(
-            lambda rows: self.whitening_.transform_block(self._features(images[rows])),
+            lambda rows: self._whitened(self._features(images[rows])),
             len(images),
             images_per_block(images.pixels),
             n_jobs=n_jobs,
             progress="Oriented Radon-CDT" if verbose else None,
         )
+
+    def _whitened(self, features: np.ndarray) -> np.ndarray:
+        return features if self.whitening_ is None else self.whitening_.transform_block(features)
 
     def _features(self, images: Images) -> np.ndarray:
         shapes = self.transform_.transform_block(images.pixels)

@@ -16,23 +16,6 @@ _COMPASS = np.array([f(np.arange(LANES) * np.pi / 4) for f in (np.cos, np.sin)],
 
 
 @kernel(fastmath=REORDER)
-def moments(images: np.ndarray) -> np.ndarray:
-    """Sums of mass times ``1, y, x, y*y, y*x, x*x``, from each image's centre, with y down."""
-    n, height, width = images.shape
-    out = np.zeros((n, 6))
-    for image in range(n):
-        for row in range(height):
-            y = row - (height - 1) / 2
-            mass = first = second = 0.0
-            for column in range(width):
-                x, pixel = np.int32(column) - (width - 1) / 2, images[image, row, column]
-                mass, first, second = mass + pixel, first + pixel * x, second + pixel * x * x
-            for k, term in enumerate((mass, mass * y, first, mass * y * y, first * y, second)):
-                out[image, k] += term
-    return out
-
-
-@kernel(fastmath=REORDER)
 def _reduce(image: np.ndarray, tall: int, wide: int, extend: bool) -> np.ndarray:
     """Means over blocks of pixels, inside a rim of zeros. The last blocks may overhang."""
     height, width = image.shape

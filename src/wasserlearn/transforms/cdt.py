@@ -116,5 +116,5 @@ def check_signals(estimator: BaseEstimator, X: Any, signed: bool, reset: bool) -
     if not signed:
         for index in np.flatnonzero(signals.min(axis=1) < 0).tolist():
             raise SampleError(index, "goes below zero. Negative values in data need signed=True.")
-    check_mass(abs(signals) if signed else signals)
+    check_mass(np.abs(signals, dtype=float) if signed else signals)
     return signals

@@ -7,7 +7,7 @@ image's centre.
 import numpy as np
 from scipy.linalg import hadamard
 
-from wasserlearn.kernels.oriented import moments
+from wasserlearn.kernels.moments import moments
 
 POSES = ("upright", "scaled", "centred", "frame")
 """From the pose that removes the most to the one that removes nothing."""
