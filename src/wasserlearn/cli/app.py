@@ -1,6 +1,7 @@
 """The entry point: it lists the commands, and turns every failure into one message."""
 
 import importlib
+import io
 import pkgutil
 import sys
 import warnings
@@ -25,6 +26,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     warnings.showwarning = lambda message, *where, **options: note(f"Warning: {message}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # As in files: any name can be written back.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app()
     except (ValueError, OSError, ImportError, MemoryError) as error:
