@@ -27,7 +27,7 @@ class ExactMetric(Metric):
     def seconds_per_pair(self, samples: Samples) -> float:
         sizes = support_sizes(samples).astype(float)
         n_axes = 2 if isinstance(samples, Images) else samples[0].points.shape[1]
-        return float(np.mean(5e-6 + 7e-7 * sizes + (4e-9 + 2e-10 * n_axes) * sizes**2))
+        return float(np.mean(5e-6 + 9e-7 * sizes + (1.5e-9 + 2e-10 * n_axes) * sizes**2))
 
 
 class Wasserstein(ExactMetric):

@@ -5,6 +5,7 @@ import numpy as np
 from wasserlearn.core.validation import check_count
 from wasserlearn.data.measures import Samples
 from wasserlearn.distances.metric import FeatureMetric
+from wasserlearn.solvers.exact import MAX_POINTS
 from wasserlearn.transforms.linear import destinations, learn_reference
 
 
@@ -34,6 +35,8 @@ class Linear(FeatureMetric):
 
     def learn(self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False) -> None:
         n_points = None if self.n_points is None else check_count("n_points", self.n_points)
+        if n_points is not None and n_points > MAX_POINTS:
+            raise ValueError(f"n_points can be at most {MAX_POINTS:,}, not {n_points:,}.")
         self.reference_ = learn_reference(samples, n_points, n_jobs)
 
     def prepare(

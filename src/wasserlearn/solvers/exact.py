@@ -3,13 +3,16 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 
 import numpy as np
 
 from wasserlearn.core.blocks import raise_if_cancelled
 from wasserlearn.core.validation import SampleError
 from wasserlearn.data.measures import Samples, as_measures, support_sizes
-from wasserlearn.kernels.simplex.solve import Clouds, Moves, solve_pairs
+from wasserlearn.kernels.simplex.hierarchy import order_by_cells
+from wasserlearn.kernels.simplex.masses import Moves
+from wasserlearn.kernels.simplex.solve import Clouds, solve_pairs
 
 MAX_POINTS = 2**17
 """The most points with mass in one measure. A dense 362×362 image has nearly that many."""
@@ -35,12 +38,19 @@ def pack(samples: Samples) -> Clouds:
     else:
         sizes, n_axes = support_sizes(samples), 2
     starts = np.concatenate([[0], np.cumsum(sizes)], dtype=np.int64)
-    clouds = Clouds(np.empty((starts[-1], n_axes)), np.empty(starts[-1]), starts)
+    points, weights = np.empty((starts[-1], n_axes)), np.empty(starts[-1])
+    order, largest = np.empty(starts[-1], np.uint32), np.empty(len(samples))
     for index in range(len(samples)):
         (measure,) = as_measures(samples[index : index + 1])
         rows = slice(starts[index], starts[index + 1])
-        clouds.points[rows], clouds.weights[rows] = measure.points, measure.weights
-    return clouds
+        points[rows], weights[rows] = measure.points, measure.shares
+        # Points without mass take no part, so they must not set the scale.
+        points[rows][weights[rows] == 0] = 0
+        largest[index] = np.abs(points[rows]).max()
+        order[rows] = np.arange(sizes[index])
+        order_by_cells(points[rows], order[rows])
+    reach = np.ldexp(0.5, np.frexp(np.maximum(largest, 1e-300))[1])
+    return Clouds(starts, points, weights, order, reach)
 
 
 def exact_distances(
@@ -79,33 +89,27 @@ def _solve(
     sizes = _pair_sizes(x, y, rows, columns)
     room = (places + sizes).max(initial=0)
     moves = Moves(np.zeros(room, np.int64), np.zeros(room, np.int64), np.zeros(room))
-    distances, stop = np.empty(len(rows)), np.zeros(1, bool)
-
-    def work() -> None:
-        solve_pairs(x, y, rows, columns, squared, distances, moves, places, stop)
-
-    if solve_pairs.signatures and np.square(sizes, dtype=float).sum() < _BRIEF_WORK:
-        work()
-    else:
-        _watch(work, stop)
-    return distances, moves
+    stop = np.zeros(1, bool)
+    work = partial(solve_pairs, x, y, rows, columns, squared, moves, places, stop)
+    is_compiled = bool(solve_pairs.signatures)
+    is_brief = is_compiled and np.square(sizes, dtype=float).sum() < _BRIEF_WORK
+    return work() if is_brief else _watch(work, stop), moves
 
 
-def _watch(work: Callable[[], None], stop: np.ndarray) -> None:
+def _watch(work: Callable[[], np.ndarray], stop: np.ndarray) -> np.ndarray:
     """Compiled code is deaf to Ctrl-C. Run it aside, and raise its ``stop`` flag on leaving."""
-    outcome: Future[None] = Future()
+    outcome: Future[np.ndarray] = Future()
 
     def run() -> None:
         try:
-            work()
-            outcome.set_result(None)
+            outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
     try:
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=run, name="simplex", daemon=True).start()
         while not wait([outcome], timeout=0.1).done:
             raise_if_cancelled()
-        outcome.result()
+        return outcome.result()
     finally:
         stop[0] = True

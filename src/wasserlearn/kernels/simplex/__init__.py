@@ -1,1 +1,1 @@
-"""The network simplex for exact transport between weighted points. ``solve`` drives the rest."""
+"""The network simplex for exact transport between weighted points. Start reading at ``solve``."""

@@ -1,6 +1,7 @@
-"""Four float64 values handled as one, for loops that are too short for the compiler to vectorise.
+"""Several numbers handled as one, for loops that the compiler would not vectorise by itself.
 
-LLVM lowers these operations to whatever vector instructions the processor has.
+Lanes take ``+``, ``-``, ``*`` and ``<``, with other lanes or with a scalar on the right. LLVM
+lowers them to whatever vector instructions the processor has. They hold float64 or int32.
 """
 
 import operator
@@ -11,129 +12,198 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 4
 TAG_MASK = 2**24 - 1
-
-_FLOATS = ir.VectorType(ir.DoubleType(), LANES)
-_BITS = ir.VectorType(ir.IntType(64), LANES)
 
 
 class _Lanes(types.Type):
-    pass
+    def __init__(self, dtype: Any, count: int) -> None:
+        super().__init__(f"Lanes({dtype}, {count})")
+        self.dtype, self.count = dtype, count
 
 
-_lanes = _Lanes("Lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _define(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(operation, _Lanes, _Lanes)(
-        lambda context, builder, signature, args: getattr(builder, instruction)(*args)
+def _shuffled(builder: Any, values: Any, order: Any) -> Any:
+    return builder.shuffle_vector(values, values, ir.VectorType(ir.IntType(32), len(order))(order))
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: _Lanes) -> Any:
+    if kind == lanes:
+        return value
+    empty, value = (
+        context.get_value_type(lanes)(None),
+        context.cast(builder, value, kind, lanes.dtype),
+    )
+    return _shuffled(
+        builder, builder.insert_element(empty, value, cgutils.int32_t(0)), [0] * lanes.count
     )
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
+def _define(operation: Any, on_floats: Any, on_integers: Any) -> None:
+    def result(a: Any, b: Any) -> Any:
+        if isinstance(a, _Lanes):
+            return _Lanes(types.boolean, a.count) if operation is operator.lt else a
+        return None
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, other = signature.args
+        apply = on_floats if lanes.dtype == types.float64 else on_integers
+        return apply(builder, args[0], _as_lanes(context, builder, args[1], other, lanes))
+
+    type_callable(operation)(lambda context: result)
+    lower_builtin(operation, _Lanes, types.Any)(build)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
-    array = context.make_array(kind)(context, builder, array)
+_define(operator.add, ir.IRBuilder.fadd, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.fsub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.fmul, ir.IRBuilder.mul)
+_define(
+    operator.lt,
+    lambda builder, a, b: builder.fcmp_ordered("<", a, b),
+    lambda builder, a, b: builder.icmp_signed("<", a, b),
+)
+
+
+def _address(context: Any, builder: Any, kind: Any, args: Any, lanes: _Lanes) -> Any:
+    array, start = context.make_array(kind)(context, builder, args[0]), args[1]
     if context.enable_boundscheck:
-        for index in (start, builder.add(start, start.type(LANES - 1))):
+        for index in (start, builder.add(start, start.type(lanes.count - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [start]), _FLOATS.as_pointer())
+    pointer = context.get_value_type(lanes).as_pointer()
+    return builder.bitcast(builder.gep(array.data, [start]), pointer)
 
 
-def _shuffled(builder: Any, values: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(values, values, ir.VectorType(ir.IntType(32), LANES)(order))
+@intrinsic(prefer_literal=True)
+def load(typing: Any, array: Any, start: Any, count: Any) -> Any:
+    """``array.flat[start : start + count]`` of a C-contiguous array. The count is a constant."""
+    lanes = _Lanes(array.dtype, count.literal_value)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, array, args, lanes), align=4)
+
+    return lanes(array, types.intp, count), build
 
 
-def _repeated(builder: Any, kind: Any, value: Any) -> Any:
-    first = builder.insert_element(kind(None), value, ir.IntType(32)(0))
-    return _shuffled(builder, first, [0] * LANES)
+@intrinsic
+def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """Write lanes to ``array.flat``, from ``start`` on."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, array, args, lanes), align=4)
+
+    return types.none(array, types.intp, lanes), build
+
+
+@intrinsic(prefer_literal=True)
+def repeat(typing: Any, value: Any, count: Any) -> Any:
+    """One value in each of a constant number of lanes."""
+    lanes = _Lanes(types.unliteral(value), count.literal_value)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _as_lanes(context, builder, args[0], value, lanes)
+
+    return lanes(value, count), build
+
+
+@intrinsic
+def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """``numpy.where``. Either choice may be a scalar, and the first gives the type."""
+    lanes = _Lanes(getattr(chosen, "dtype", chosen), mask.count)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = _as_lanes(context, builder, args[1], chosen, lanes)
+        return builder.select(args[0], first, _as_lanes(context, builder, args[2], other, lanes))
+
+    return lanes(mask, chosen, other), build
+
+
+@intrinsic
+def lane_bits(typing: Any, mask: Any) -> Any:
+    """A number whose bit ``k`` is set if a comparison held in lane ``k``."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), ir.IntType(64))
+
+    return types.int64(mask), build
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-
-
-@intrinsic
-def load(typing: Any, array: Any, start: Any) -> Any:
-    """``array.flat[start : start + 4]`` of a C-contiguous float64 array."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, array, *args), align=8)
-
-    return _lanes(array, types.intp), build
-
-
-@intrinsic
-def store(typing: Any, array: Any, start: Any, values: Any) -> Any:
-    """``array.flat[start : start + 4] = values``."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, array, *args[:2]), align=8)
-
-    return types.none(array, types.intp, _lanes), build
-
-
-@intrinsic
-def spread(typing: Any, value: Any) -> Any:
-    """One value in every lane."""
-    return _lanes(types.float64), lambda _, builder, __, args: _repeated(builder, _FLOATS, *args)
+    compare = (
+        builder.icmp_signed if isinstance(a.type.element, ir.IntType) else builder.fcmp_ordered
+    )
+    return builder.select(compare("<", a, b), a, b)
 
 
 @intrinsic
 def lesser(typing: Any, a: Any, b: Any) -> Any:
     """The smaller value in each lane."""
-    return _lanes(_lanes, _lanes), lambda _, builder, __, args: _lesser(builder, *args)
+    return a(a, a), lambda context, builder, signature, args: _lesser(builder, *args)
+
+
+def _folded(builder: Any, lanes: Any, count: int) -> Any:
+    while (half := lanes.type.count // 2) >= count:
+        halves = (_shuffled(builder, lanes, [*range(k, k + half)]) for k in (0, half))
+        lanes = _lesser(builder, *halves)
+    return lanes
+
+
+@intrinsic(prefer_literal=True)
+def folded(typing: Any, lanes: Any, count: Any) -> Any:
+    """A constant number of lanes, fewer than before, with the same minimum."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _folded(builder, args[0], count.literal_value)
+
+    return _Lanes(lanes.dtype, count.literal_value)(lanes, count), build
 
 
 @intrinsic
-def square_root(typing: Any, values: Any) -> Any:
+def lowest(typing: Any, lanes: Any) -> Any:
+    """The smallest of all the lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_element(_folded(builder, args[0], 1), cgutils.int32_t(0))
+
+    return lanes.dtype(lanes), build
+
+
+@intrinsic
+def square_root(typing: Any, lanes: Any) -> Any:
     """The root of each lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f64")
+        kind = ir.FunctionType(args[0].type, [args[0].type])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{lanes.count}f64")
         return builder.call(root, args)
 
-    return _lanes(_lanes), build
+    return lanes(lanes), build
 
 
 @intrinsic
-def lowest(typing: Any, values: Any) -> Any:
-    """The smallest of the lanes."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        low = args[0]
-        for order in ([2, 3, 0, 1], [1, 0, 3, 2]):
-            low = _lesser(builder, low, _shuffled(builder, low, order))
-        return builder.extract_element(low, ir.IntType(32)(0))
-
-    return types.float64(_lanes), build
-
-
-@intrinsic
-def tagged(typing: Any, values: Any, start: Any) -> Any:
-    """Finite values whose last bits are replaced by ``start + lane``.
+def tagged(typing: Any, lanes: Any, start: Any) -> Any:
+    """Finite floats whose last bits are replaced by ``start + lane``.
 
     They change by parts in a billion, and their minimum then also says where it came from.
     """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        tags = builder.add(_repeated(builder, _BITS, args[1]), _BITS(list(range(LANES))))
-        kept = builder.and_(builder.bitcast(args[0], _BITS), _BITS([~TAG_MASK] * LANES))
-        return builder.bitcast(builder.or_(kept, tags), _FLOATS)
+        starts = _as_lanes(context, builder, args[1], types.int64, _Lanes(types.int64, lanes.count))
+        bits = starts.type
+        kept = builder.and_(builder.bitcast(args[0], bits), bits([~TAG_MASK] * lanes.count))
+        tags = builder.add(starts, bits([*range(lanes.count)]))
+        return builder.bitcast(builder.or_(kept, tags), args[0].type)
 
-    return _lanes(_lanes, types.intp), build
+    return lanes(lanes, types.int64), build
 
 
 @intrinsic
 def tag_of(typing: Any, value: Any) -> Any:
-    """The tag of one lane's value."""
+    """The tag of one lane's float."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.and_(builder.bitcast(args[0], ir.IntType(64)), ir.IntType(64)(TAG_MASK))

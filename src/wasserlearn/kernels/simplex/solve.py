@@ -1,134 +1,163 @@
 """Exact transport for many pairs of measures in one call, each solved from coarse to fine."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from wasserlearn.kernels.jit import kernel
 
-from .hierarchy import Hierarchy, build_hierarchy, level_of, split_points
-from .masses import NOISE, find_twins, support, to_shares, true_flows, whole_masses
-from .pricing import Costs, inherit_groups, make_costs, optimise
-from .steps import ground_cost, lean_step, step
-from .tree import OUTSIDE, Arcs, Tree, arc_above, grow_tree, list_arcs
+from .costs import Costs, make_costs, with_offsets
+from .hierarchy import Hierarchy, build_hierarchy, level_of, order_by_cells
+from .masses import Moves, Side, leave_shared_mass, make_side, total_share, true_flows, whole_masses
+from .pivoting import optimise
+from .shortlists import Shortlists, inherit_groups, make_shortlists
+from .starts import greedy_arcs, refine
+from .steps import squared_length, stage, step
+from .tree import OUTSIDE, Arcs, Tree, arc_above, grow_tree
 
 ACCURACY = 1e-10
 """The cost found is proved to exceed the least by no more than this share."""
+
+_MANY_AXES = 8  # From here on, neighbouring points say little about each other.
+_MATRIX_SIZE = 2**22  # With many axes, problems of up to this many arcs skip the coarse levels.
+_SLOTS = 8  # Groups on a shortlist.
+_FEW_POINTS = 32  # The coarsest level has at most this many.
+_MAX_SHARPENINGS = 3
 
 
 class Clouds(NamedTuple):
     """Measures end to end: number ``k`` is the rows from ``starts[k]`` to ``starts[k + 1]``."""
 
-    points: np.ndarray
-    weights: np.ndarray
     starts: np.ndarray
+    points: np.ndarray
+    weights: np.ndarray  # Each measure's sum to 1.
+    order: np.ndarray  # Each measure's own point numbers, from `order_by_cells`.
+    reach: np.ndarray  # For each measure, a power of two near its largest coordinate.
 
 
-class Moves(NamedTuple):
-    """Each move takes a share of the whole mass from a source point to a target point."""
+@kernel(no_cfunc_wrapper=True)
+def solve_pairs(
+    x: Clouds,
+    y: Clouds,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    squared: bool,
+    moves: Moves,
+    places: np.ndarray,
+    stop: np.ndarray,
+) -> np.ndarray:
+    """W2 (if ``squared``) or W1 from ``x[rows[k]]`` to ``y[columns[k]]``, for each ``k``.
 
-    source: np.ndarray
-    target: np.ndarray
-    share: np.ndarray
-
-
-@kernel
-def solve_pairs(x, y, rows, columns, squared, distances, moves, places, stop) -> None:
+    The plan goes to ``moves`` from ``places[k]`` on, with at most one move for each point of the
+    two measures. Once ``stop[0]`` is set, the call soon returns, and its results mean nothing.
+    """
+    distances = np.zeros(len(rows), np.float64)
     for pair in range(len(rows)):
-        a, b = slice(x.starts[rows[pair]], x.starts[rows[pair] + 1]), slice(y.starts[columns[pair]], y.starts[columns[pair] + 1])
-        source_points, target_points = x.points[a], y.points[b]
-        supplies, demands = to_shares(x.weights[a]), to_shares(y.weights[b])
-        plan, count = moves, places[pair]
+        if stop[0]:
+            break
+        a, b, place = _side(x, rows[pair]), _side(y, columns[pair]), places[pair]
         if not squared:
-            count = _cancel_shared(source_points, target_points, supplies, demands, moves, count)
-        senders, receivers = support(supplies), support(demands)
-        if len(senders) < len(receivers):
-            source_points, supplies, senders, target_points, demands, receivers = (
-                target_points, demands, receivers, source_points, supplies, senders)
-            plan = Moves(moves.target, moves.source, moves.share)
-        distances[pair] = 0.0
-        if len(receivers) and not stop[0]:
-            given, taken, heaviest = whole_masses(supplies, demands, len(senders))
-            scale = _scale(source_points, senders, target_points, receivers)
-            top = 0
-            while len(senders) > 1 << top:
-                top += 2
-            sources = build_hierarchy(source_points, given, senders, scale, top)
-            targets = build_hierarchy(target_points, taken, receivers, scale, top)
-            root = 0
-            while receivers[root] != heaviest:
-                root += 1
-
-            size = len(senders) + len(receivers)
-            arcs = Arcs(np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.int64))
-            arcs.source[0], arcs.target[0], arcs.flow[0] = 0, 0, level_of(sources, top)[1][0]
-            level = top
-            groups = np.empty((0, 0), np.uint32)
-            while True:
-                here, there = level_of(sources, level)[0], level_of(targets, level)[0]
-                tree = grow_tree(arcs, len(here), len(there), root >> level)
-                costs = make_costs(tree, here, there, squared)
-                tolerance = optimise(tree, costs, groups, 0.0, stop)
-                if level == 0:
-                    break
-                level -= 2
-                if len(there) > 16 and here.shape[1] < 8 or len(there) > 256:
-                    groups = inherit_groups(tree, costs, len(level_of(sources, level)[0]), 8)
-                list_arcs(tree, arcs)
-                turned = Arcs(arcs.target, arcs.source, arcs.flow)
-                for half in (level + 1, level):
-                    points, masses = level_of(sources, half)
-                    split_points(arcs, points, masses, level_of(targets, half + 1)[0], squared)
-                    split_points(turned, *level_of(targets, half), points, squared)
-
-            cost = _write_plan(tree, costs, supplies, demands, senders, receivers, plan, count)
-            if tolerance > ACCURACY * cost > 0:
-                for node in range(len(tree.potential)):
-                    costs.offsets[node] = tree.potential[node] if tree.enter[node] != OUTSIDE else 0.0
-                optimise(tree, costs, groups, ACCURACY * cost / 100, stop)
-                cost = _write_plan(tree, costs, supplies, demands, senders, receivers, plan, count)
-            distances[pair] = (np.sqrt(cost) if squared else cost) / scale
+            a, b, place = _without_shared_mass(a, b, moves, place)
+        plan = moves
+        if len(a.chosen) < len(b.chosen):  # A short list suits a source that feeds few targets.
+            a, b, plan = b, a, Moves(moves.target, moves.source, moves.share)
+        if len(b.chosen):
+            reach = max(x.reach[rows[pair]], y.reach[columns[pair]])
+            cost = _solve(a, b, 1 / reach, squared, plan, place, stop)
+            distances[pair] = reach * (np.sqrt(cost) if squared else cost)
+    return distances
 
 
 @step
-def _write_plan(tree, costs, supplies, demands, senders, receivers, plan, count):
-    surplus = np.empty(len(tree.enter), np.float64)
-    for node in range(len(surplus)):
-        surplus[node] = -demands[receivers[node]] if node < len(receivers) else 0.0
-    for source in range(len(senders)):
-        surplus[tree.first_source + source] = supplies[senders[source]]
-    flows, cost = true_flows(tree, surplus), 0.0
-    for node in range(len(flows)):
-        if 0 < tree.enter[node] < OUTSIDE:
-            source, target = arc_above(tree, node)
-            cost += flows[node] * ground_cost(costs.sources, source, costs.targets, target, costs.squared)
-            plan.source[count], plan.target[count] = senders[source], receivers[target]
-            plan.share[count] = flows[node]
-            count += 1
+def _side(clouds: Clouds, number: int) -> Side:
+    start, stop = clouds.starts[number], clouds.starts[number + 1]
+    return make_side(
+        clouds.points[start:stop], clouds.weights[start:stop], clouds.order[start:stop]
+    )
+
+
+@stage
+def _without_shared_mass(a: Side, b: Side, moves: Moves, place: int) -> tuple[Side, Side, int]:
+    rest_a, rest_b = make_side(*a), make_side(*b)
+    end = leave_shared_mass(rest_a, rest_b, moves, place)
+    rest_a, rest_b = make_side(*rest_a), make_side(*rest_b)
+    left_a, left_b = total_share(rest_a), total_share(rest_b)
+    if abs(left_a - left_b) > ACCURACY / 100 * left_a:
+        return a, b, place  # So little is left that the subtraction has spoilt it.
+    if end > place and a.points.shape[1] < _MANY_AXES:
+        order_by_cells(rest_a.points, rest_a.chosen)
+        order_by_cells(rest_b.points, rest_b.chosen)
+    return rest_a, rest_b, end
+
+
+@stage
+def _solve(
+    a: Side, b: Side, scale: float, squared: bool, plan: Moves, place: int, stop: np.ndarray
+) -> float:
+    """Write the best plan between the points times ``scale``, and return its cost."""
+    top = _coarsest_level(a, b)
+    supplies, demands, root = whole_masses(a, b)
+    sources = build_hierarchy(a.points, a.chosen, supplies, scale, top)
+    targets = build_hierarchy(b.points, b.chosen, demands, scale, top)
+    tree, costs, lists, tolerance = _coarse_to_fine(sources, targets, top, root, squared, stop)
+    cost = _write_plan(tree, a, b, costs, targets.points, plan, place)
+    # Potentials that dwarf the cost, as between far clusters, leave too few digits to prove it.
+    for _ in range(_MAX_SHARPENINGS):
+        if cost == 0 or tolerance <= ACCURACY * cost:
+            break
+        costs = with_offsets(costs, tree.potential)
+        lists = make_shortlists(costs, lists.groups)
+        tolerance = optimise(tree, costs, lists, ACCURACY * cost / 100, stop)
+        cost = _write_plan(tree, a, b, costs, targets.points, plan, place)
     return cost
 
 
+@stage
+def _coarsest_level(a: Side, b: Side) -> int:
+    level = 0
+    if a.points.shape[1] < _MANY_AXES or len(a.chosen) * len(b.chosen) > _MATRIX_SIZE:
+        while len(a.chosen) > _FEW_POINTS << level:
+            level += 2
+    return level
+
+
+@stage
+def _coarse_to_fine(
+    sources: Hierarchy, targets: Hierarchy, top: int, root: int, squared: bool, stop: np.ndarray
+) -> tuple[Tree, Costs, Shortlists, float]:
+    """Solve every second level, each from the solution of the last."""
+    size = sources.starts[1] + targets.starts[1]
+    arcs = Arcs(np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.int64))
+    groups, level = np.zeros((0, 0), np.uint32), top
+    while True:
+        (here, supplies), (there, demands) = level_of(sources, level), level_of(targets, level)
+        costs = make_costs(here, there, squared)
+        lists = make_shortlists(costs, groups)
+        if level == top:
+            greedy_arcs(arcs, lists.costs, supplies, demands)
+        tree = grow_tree(arcs, len(here), len(there), root >> level)
+        tolerance = optimise(tree, costs, lists, 0.0, stop)
+        if level == 0:
+            return tree, costs, lists, tolerance
+        level -= 2
+        refine(tree, arcs, sources, targets, level)
+        n_slots = _SLOTS if there.shape[1] < _MANY_AXES else 4 * _SLOTS
+        if len(there) > 2 * n_slots:  # Otherwise listing every arc is as quick.
+            groups = inherit_groups(tree, costs, len(level_of(sources, level)[0]), n_slots, stop)
+
+
 @step
-def _cancel_shared(a, b, supplies, demands, moves, count):
-    twins = find_twins(a, b)
-    for source in range(len(a)):
-        target = twins[source]
-        shared = min(supplies[source], demands[target]) if target >= 0 else 0.0
-        if shared > 0:
-            supply, demand = supplies[source] - shared, demands[target] - shared
-            supplies[source] = supply if supply > NOISE * shared else 0.0
-            demands[target] = demand if demand > NOISE * shared else 0.0
-            moves.source[count], moves.target[count], moves.share[count] = source, target, shared
-            count += 1
-    return count
-
-
-@lean_step
-def _scale(a, senders, b, receivers):
-    largest = 1e-300
-    for points, chosen in ((a, senders), (b, receivers)):
-        for row in range(len(chosen)):
-            for axis in range(points.shape[1]):
-                largest = max(largest, abs(points[chosen[row], axis]))
-    return math.ldexp(1.0, -math.frexp(largest)[1])
+def _write_plan(
+    tree: Tree, a: Side, b: Side, costs: Costs, targets: np.ndarray, plan: Moves, place: int
+) -> float:
+    """Write a move for each arc of the tree, with the true masses. Return their cost."""
+    flows, cost = true_flows(tree, a, b), 0.0
+    for node in range(len(flows)):
+        if 0 < tree.enter[node] < OUTSIDE:
+            source, target = arc_above(tree, node)
+            square = squared_length(costs.sources, source, targets, target)
+            cost += flows[node] * (square if costs.squared else np.sqrt(square))
+            plan.source[place], plan.target[place] = a.chosen[source], b.chosen[target]
+            plan.share[place] = flows[node]
+            place += 1
+    return cost

@@ -1,16 +1,27 @@
 """How the parts of the solver are compiled, and the arithmetic that they share."""
 
+import numba
 import numpy as np
 from numba.extending import register_jitable
 
 # Only kernels call these, so they need no wrapper for Python, which is slow to compile.
-step = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+step = register_jitable(**_OPTIONS)
 
-# A step that allocates nothing can also do without reference counts, which are atomic and slow.
-lean_step = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+# For inner loops. Without reference counts, a helper can neither make nor return an array.
+helper = register_jitable(**_OPTIONS, _nrt=False, forceinline=True)
+
+# For code that only calls steps. Compiled apart, it would optimise them all once more.
+stage = numba.njit(inline="always")
 
 
-@lean_step
+@helper
+def round_up(count: int, multiple: int) -> int:
+    """The least multiple that holds ``count``."""
+    return (count + multiple - 1) // multiple * multiple
+
+
+@helper
 def two_sum(a: float, b: float) -> tuple[float, float]:
     """The rounded sum, and exactly what rounding took from it."""
     total = a + b
@@ -18,11 +29,14 @@ def two_sum(a: float, b: float) -> tuple[float, float]:
     return total, (a - (total - share_of_b)) + (b - share_of_b)
 
 
-@lean_step
-def ground_cost(a: np.ndarray, i: int, b: np.ndarray, j: int, squared: bool) -> float:
-    """The distance from ``a[i]`` to ``b[j]``, or its square."""
+@helper
+def squared_length(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+    """The squared distance from ``a[i]`` to ``b[j]``."""
+    if a.shape[1] == 2:  # On images, the loop would cost more than its sum.
+        down, across = a[i, 0] - b[j, 0], a[i, 1] - b[j, 1]
+        return down * down + across * across
     total = 0.0
     for axis in range(a.shape[1]):
         gap = a[i, axis] - b[j, axis]
         total += gap * gap
-    return total if squared else np.sqrt(total)
+    return total

@@ -4,10 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .steps import lean_step, step
+from .costs import TILE
+from .lanes import load, lowest, store, where
+from .steps import helper, round_up, step
 
 OUTSIDE = 2**30
 """The entry time of a node that only pads the arrays."""
+
+_CHUNK = 32  # Neighbouring nodes that a pivot passes over together if none of them moves.
+_SMALL_TREE = 1024  # Up to this size, that test costs more than it saves.
+_WRAP = 2**31
 
 
 class Arcs(NamedTuple):
@@ -23,7 +29,7 @@ class Tree(NamedTuple):
 
     A walk around the tree enters a node at time ``enter`` and spends ``span`` steps in its
     subtree. A pivot cuts one stretch out of that walk, rotates it and puts it back elsewhere, so
-    all times and potentials change in two passes without a branch or a pointer to follow.
+    all times and potentials change in one vectorised pass, with no pointer to follow.
     """
 
     first_source: int
@@ -37,10 +43,10 @@ class Tree(NamedTuple):
 @step
 def grow_tree(arcs: Arcs, n_sources: int, n_targets: int, root: int) -> Tree:
     """Hang arcs from the target ``root``. Potentials are left unset."""
-    first_source = (n_targets + 15) // 16 * 16
-    size = (first_source + n_sources + 31) // 32 * 32
+    first_source = round_up(n_targets, TILE)
+    size = round_up(first_source + n_sources, _CHUNK)
     parent, flow = np.empty(size, np.uint32), np.empty(size, np.int64)
-    enter, span = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    enter, span = np.empty(size, np.int32), np.empty(size, np.uint32)
     degree, peeled = np.empty(size, np.uint32), np.empty(size, np.uint32)
     for node in range(size):
         parent[node] = flow[node] = degree[node] = 0
@@ -92,14 +98,14 @@ def parents_first(tree: Tree) -> np.ndarray:
     return nodes[:count]
 
 
-@lean_step
+@helper
 def arc_above(tree: Tree, node: int) -> tuple[int, int]:
     """The source and the target of the arc from a node to its parent."""
     node, parent = np.int64(node), np.int64(tree.parent[node])
     return max(node, parent) - tree.first_source, min(node, parent)
 
 
-@lean_step
+@helper
 def pivot(tree: Tree, source: int, target: int, reduced_cost: float) -> None:
     """Send all the mass that can go round the cycle that a new arc closes."""
     start, end = np.uint32(source), np.uint32(target)
@@ -126,11 +132,10 @@ def pivot(tree: Tree, source: int, target: int, reduced_cost: float) -> None:
     _push_up(tree, node, apex, change, -length)
     _push_up(tree, outer, apex, -amount, length)
 
-    _shift_potentials(tree, first, length, shift)
-    _move_stretch(enter, first, length, np.int64(pivot_time), np.int64(enter[outer]) + 1)
+    _move_stretch(tree, first, length, np.int64(pivot_time), np.int64(enter[outer]) + 1, shift)
 
 
-@lean_step
+@helper
 def _bottleneck(tree: Tree, node: int, other: int) -> tuple[int, int, int]:
     """Climb until ``other`` is below. Every second arc on the way loses flow: find the least."""
     parent, flow, enter, span = tree.parent, tree.flow, tree.enter, tree.span
@@ -146,7 +151,7 @@ def _bottleneck(tree: Tree, node: int, other: int) -> tuple[int, int, int]:
     return least, where, node
 
 
-@lean_step
+@helper
 def _push_up(tree: Tree, node: int, apex: int, change: int, growth: int) -> None:
     while node != apex:
         tree.flow[node] += change
@@ -154,34 +159,34 @@ def _push_up(tree: Tree, node: int, apex: int, change: int, growth: int) -> None
         node, change = tree.parent[node], -change
 
 
-@lean_step
-def _shift_potentials(tree: Tree, first: int, length: int, shift: float) -> None:
-    enter, potential = tree.enter, tree.potential
-    start, stop = np.int32(first), np.int32(length)
-    for node in range(len(enter)):
-        potential[node] += shift if np.uint32(enter[node] - start) < np.uint32(stop) else 0.0
+@helper
+def _move_stretch(tree: Tree, first: int, length: int, turn: int, place: int, shift: float) -> None:
+    """Rotate ``length`` times from ``first`` on to start at ``turn``, and put them at ``place``.
 
-
-@lean_step
-def _move_stretch(enter: np.ndarray, first: int, length: int, turn: int, place: int) -> None:
-    """Rotate ``length`` times from ``first`` on to start at ``turn``, and put them at ``place``."""
-    end = first + length
+    The potentials of their nodes change by ``shift``.
+    """
+    # Three runs of times move, between the bounds a, b, c and d: two of them are the stretch.
     if place <= first:
-        a, b, c, d = place, first, turn, end
+        a, b, c, d = place, first, turn, first + length
         ab, bc, cd = length, place + length - turn - 2, place - turn
     else:
-        a, b, c, d = first, turn, end, place
+        a, b, c, d = first, turn, first + length, place
         ab, bc, cd = place - turn - 2, place - length - turn, -length
-    for node in range(len(enter)):
-        time = np.int32(enter[node])
-        shift = np.int32(ab) if time >= np.int32(a) else np.int32(0)
-        shift = np.int32(bc) if time >= np.int32(b) else shift
-        shift = np.int32(cd) if time >= np.int32(c) else shift
-        shift = np.int32(0) if time >= np.int32(d) else shift
-        enter[node] = time + shift
+    enter, potential = tree.enter, tree.potential
+    small = len(enter) <= _SMALL_TREE
+    for start in range(0, len(enter), _CHUNK):
+        # Wrapping round 32 bits tests both ends of a range with one comparison.
+        if small or lowest(load(enter, start, _CHUNK) - (a + _WRAP)) < d - a - _WRAP:
+            for node in range(start, start + _CHUNK, 8):
+                times = load(enter, node, 8)
+                moves = where(times < c, np.int32(bc), where(times < d, np.int32(cd), 0))
+                moves = where(times < a, np.int32(0), where(times < b, np.int32(ab), moves))
+                store(enter, node, times + moves)
+                shifts = where(times - (first + _WRAP) < length - _WRAP, shift, 0.0)
+                store(potential, node, load(potential, node, 8) + shifts)
 
 
-@lean_step
+@step
 def list_arcs(tree: Tree, arcs: Arcs) -> None:
     """Write the arcs of a tree."""
     count = 0

@@ -1,0 +1,104 @@
+"""Starting bases: a greedy one for the coarsest level, and for each other its coarser solution."""
+
+import numpy as np
+
+from .costs import NEVER, TILE, cheapest
+from .hierarchy import Hierarchy, level_of
+from .lanes import load, store
+from .steps import helper, squared_length, stage, step
+from .tree import Arcs, Tree, list_arcs
+
+
+@stage
+def refine(tree: Tree, arcs: Arcs, sources: Hierarchy, targets: Hierarchy, level: int) -> None:
+    """Write a basis for ``level`` to ``arcs``, from the tree of the level two above it."""
+    list_arcs(tree, arcs)
+    turned = Arcs(arcs.target, arcs.source, arcs.flow)
+    for finer in (level + 1, level):
+        points, masses = level_of(sources, finer)
+        _split_sources(arcs, points, masses, level_of(targets, finer + 1)[0])
+        _split_sources(turned, *level_of(targets, finer), points)
+
+
+@step
+def _split_sources(
+    arcs: Arcs, points: np.ndarray, masses: np.ndarray, partners: np.ndarray
+) -> None:
+    """Replace each source of ``arcs`` by its two halves among ``points``.
+
+    The first half takes the arcs that suit it best, and one arc is shared, so a tree stays a tree.
+    """
+    n_merged = (len(points) + 1) // 2
+    n_arcs = n_merged + len(partners) - 1
+    stops = np.zeros(n_merged + 1, np.uint32)
+    for arc in range(n_arcs):
+        stops[arcs.source[arc] + 1] += 1
+    for merged in range(n_merged):
+        stops[merged + 1] += stops[merged]
+    queue, keys = np.empty(n_arcs, np.uint32), np.empty(n_arcs, np.float64)
+    for arc in range(n_arcs):
+        merged, partner = np.int64(arcs.source[arc]), np.int64(arcs.target[arc])
+        to_first = squared_length(points, 2 * merged, partners, partner)
+        to_second = squared_length(points, min(2 * merged + 1, len(points) - 1), partners, partner)
+        queue[stops[merged]], keys[stops[merged]] = arc, to_first - to_second
+        stops[merged] += 1
+
+    start = 0
+    for merged in range(n_merged):
+        _sort(keys, queue, start, np.int64(stops[merged]))
+        half, wanted = 2 * merged, masses[2 * merged]
+        for rank in range(start, stops[merged]):
+            arc = queue[rank]
+            flow, arcs.source[arc] = arcs.flow[arc], half
+            if flow > wanted:
+                half += 1
+                arcs.source[n_arcs], arcs.target[n_arcs] = half, arcs.target[arc]
+                arcs.flow[arc], arcs.flow[n_arcs] = wanted, flow - wanted
+                n_arcs += 1
+                wanted += masses[half]
+            wanted -= flow
+        start = np.int64(stops[merged])
+
+
+@helper
+def _sort(keys: np.ndarray, items: np.ndarray, start: int, stop: int) -> None:
+    """Shell's sort: most runs hold two or three items, but a heavy point can have thousands."""
+    gap = stop - start
+    while gap > 1:
+        gap = gap // 3 | 1
+        for row in range(start + gap, stop):
+            key, item, place = keys[row], items[row], row
+            while place - gap >= start and keys[place - gap] > key:
+                keys[place], items[place] = keys[place - gap], items[place - gap]
+                place -= gap
+            keys[place], items[place] = key, item
+
+
+@step
+def greedy_arcs(arcs: Arcs, matrix: np.ndarray, supplies: np.ndarray, demands: np.ndarray) -> None:
+    """Let each source in turn fill the targets that are nearer to it than they are to most.
+
+    This uses up ``demands``.
+    """
+    n_sources, width = matrix.shape
+    usual, row = np.zeros(width, np.float64), np.empty(width, np.float64)
+    for source in range(n_sources):
+        for start in range(0, width, TILE):
+            share = load(matrix, source * width + start, TILE) * (1 / n_sources)
+            store(usual, start, load(usual, start, TILE) + share)
+    for target in range(len(demands), width):
+        usual[target] = -NEVER
+    count = 0
+    for source in range(n_sources):
+        for start in range(0, width, TILE):
+            store(row, start, load(matrix, source * width + start, TILE) - load(usual, start, TILE))
+        supply = supplies[source]
+        while supply > 0:
+            target = cheapest(row, 0.0)
+            flow = min(supply, demands[target])
+            arcs.source[count], arcs.target[count], arcs.flow[count] = source, target, flow
+            count += 1
+            supply -= flow
+            demands[target] -= flow
+            if demands[target] == 0:
+                row[target], usual[target] = NEVER, -NEVER
