@@ -10,6 +10,8 @@ from wasserlearn.solvers.backends import Backend
 
 # A sum above this has lost nothing that matters to terms that underflowed.
 SMALLEST_SUM = 1e-280
+# Stands in for log 0 where two of them would be subtracted.
+LOG_OF_NOTHING = -1e300
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Gibbs:
 
     def _log_apply_slowly(self, logs: Any, pair: int) -> Any:
         down, across = (cost[pair, ...] for cost in self.costs)
-        return self._log_product(across, self._log_product(down, logs[pair, ...]).mT).mT
+        finite = self.backend.xp.clip(logs[pair, ...], LOG_OF_NOTHING, None)
+        return self._log_product(across, self._log_product(down, finite).mT).mT
 
     def _log_product(self, cost: Any, logs: Any) -> Any:
         """``log(exp(-cost) @ exp(logs))``, with each sum scaled by its own largest term."""

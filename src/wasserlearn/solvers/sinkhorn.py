@@ -24,8 +24,6 @@ STEPS_BETWEEN_CHECKS = 2
 LARGEST_OVERSHOOT = 0.25
 # Each stage of annealing divides ε by this. The first has costs of at most COOLING × EASY_COST.
 COOLING, EASY_COST = 4.0, 32.0
-# Stands for log 0, and keeps differences of two such terms from being NaN.
-LOG_OF_NOTHING = -1e300
 
 
 class Grids(NamedTuple):
@@ -108,15 +106,6 @@ class _State:
         )
         return self.penalty * (lost_a + lost_b) - (_total(xp, self.a.mass) - lost_a)
 
-    def levelled(self) -> "_State":
-        """Move the best constant from one potential to the other: the iteration is slow to."""
-        if self.penalty is None:
-            return self
-        xp = self.kernel.backend.xp
-        kept_a, kept_b = (_total(xp, self.kept(side)) + 1e-30 for side in (self.a, self.b))
-        shift = self.penalty / 2 * xp.log(kept_a / kept_b)
-        return self.moved(shift).swapped().moved(-shift).swapped()
-
     def kept(self, side: _Side) -> Any:
         """The mass of each point that is transported, not destroyed."""
         if self.penalty is None:
@@ -132,7 +121,7 @@ _Step = Callable[[_State, int], tuple[_State, Any]]
 
 
 def _alternate(state: _State, iteration: int) -> tuple[_State, Any]:
-    """Over-relaxed Sinkhorn steps, and the last correction."""
+    """Over-relaxed Sinkhorn steps, and how much mass the last one found misplaced."""
     xp = state.kernel.backend.xp
     cap = state.kernel.backend.asarray(np.array(LARGEST_OVERSHOOT))
     overshoot = min(0.55 + 0.01 * iteration, 0.9)  # Slow problems gain from more.
@@ -140,14 +129,21 @@ def _alternate(state: _State, iteration: int) -> tuple[_State, Any]:
         state = state.swapped()
         correction = state.correction()
         state = state.moved(correction + xp.maximum(xp.minimum(overshoot * correction, cap), -cap))
-    return state.levelled(), correction
+    kept = state.kept(state.a)
+    if state.penalty is not None:
+        # Move the best constant from one potential to the other: the steps alone are slow to.
+        ratio = (_total(xp, kept) + 1e-30) / (_total(xp, state.kept(state.b)) + 1e-30)
+        shift = state.penalty / 2 * xp.log(ratio)
+        state = state.moved(shift).swapped().moved(-shift).swapped()
+    return state, _total(xp, kept * xp.abs(correction))
 
 
 def _average(state: _State, iteration: int) -> tuple[_State, Any]:
     """The step for a measure against itself, which needs only a few."""
+    xp = state.kernel.backend.xp
     correction = state.correction()
     state = state.moved(correction / 2)
-    return replace(state, b=state.a), correction
+    return replace(state, b=state.a), _total(xp, state.a.mass * xp.abs(correction))
 
 
 @dataclass(frozen=True)
@@ -210,8 +206,7 @@ class _Solver:
             if done.any():
                 leavers.append((active, done, state.a.potential, state.b.potential))
                 state, active = state.take(np.flatnonzero(~done)), active[~done]
-            state, correction = step(state, iteration)
-            misplaced = _total(xp, state.kept(state.a) * xp.abs(correction))
+            state, misplaced = step(state, iteration)
             done = self.backend.to_numpy(misplaced).ravel() < tolerance[active]
             if done.all():
                 break
@@ -226,8 +221,8 @@ class _Solver:
 
     def _side(self, grids: Grids) -> _Side:
         xp = self.backend.xp
-        is_empty = xp.astype(grids.mass == 0, xp.float64)
-        log_mass = xp.log(grids.mass + is_empty) + LOG_OF_NOTHING * is_empty
+        with np.errstate(divide="ignore"):
+            log_mass = xp.log(grids.mass)
         return _Side(grids.mass, log_mass, xp.zeros_like(log_mass))
 
     def _costs(self, a: Grids, b: Grids) -> tuple[Any, Any]:
