@@ -70,7 +70,8 @@ def test_fit_passes_its_options_on_and_saves_a_quiet_model(run):
     assert (options["rotation"], options["background"], options["verbose"]) == (20, "light", False)
 
 
-def test_every_image_gets_a_row_and_other_files_get_none(run, model):
+def test_every_image_gets_a_row_and_other_files_get_none(run):
+    run("fit", write_digits(Path("train"), slice(8)), "-o", "model")
     new = Path("new")
     new.mkdir()
     for name in ("good.PNG", "no-extension"):
@@ -86,7 +87,7 @@ def test_every_image_gets_a_row_and_other_files_get_none(run, model):
     noise = np.random.default_rng(0).integers(256, size=(32, 32), dtype=np.uint8)
     Image.fromarray(noise).save(new / "noise.png")
 
-    result = run("predict", model, new, "-o", "out.csv")
+    result = run("predict", "model", new, "-o", "out.csv")
     assert (result.code, result.out) == (0, "")
     known = {name: row["known"] for name, row in by_file(Path("out.csv").read_text()).items()}
     broken = ["cut.png", "empty.png", "black.png", "nan.tif", "negative.tif"]

@@ -16,7 +16,8 @@ RELEASED = sorted(SCRIPT["FIXTURES"].glob("*/*.model"))
 
 def test_every_public_estimator_is_loadable():
     public = [getattr(wl, name) for name in wl.__all__ if name[0].isupper()]
-    estimators = [cls for cls in public if issubclass(cls, BaseEstimator)]
+    bases = (wl.Metric, wl.FeatureMetric)  # For users to subclass.
+    estimators = [cls for cls in public if issubclass(cls, BaseEstimator) and cls not in bases]
     assert [cls for cls in estimators if loadable_class(cls.__name__) is not cls] == []
 
 

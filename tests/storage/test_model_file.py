@@ -41,7 +41,7 @@ def rewrite(path, change_header=lambda header: None, members=(), compression=zip
         np.array([False, True]),
         np.array([-1.0, 2.0]),
         np.array(["007", "猫 \udcff"]),
-        np.array(["", "=1+1"], object),
+        np.array(["<b>", "=1+1"], object),
         np.array([2**70, 2**71], object),
         np.array([b"a", b"\xff"]),
         np.array([b"a", b"\xff"], object),

@@ -64,11 +64,16 @@ def chosen_classifier(method: Method, rotation: float, background: Background, j
 
 
 def read_labelled(path: Path, part: str = "train") -> "Dataset":
-    """Labelled images, without empty pages of any colour, which would teach nothing."""
+    """The usable images, which must have labels."""
     from wasserlearn.cli.inputs import read_images
+
+    return without_blank_pages(read_images(path, part, labelled=True), path)
+
+
+def without_blank_pages(images: "Dataset", path: Path) -> "Dataset":
+    """Drop, and name, the images of one colour: they hold no object."""
     from wasserlearn.data.dataset import nothing_to_read
 
-    images = read_images(path, part, labelled=True)
     flat = [index for index, image in enumerate(images.samples) if image.min() == image.max()]
     reason = "is blank: all its values are equal."
     kept = images.without(dict.fromkeys(flat, reason))
