@@ -4,6 +4,8 @@ import numpy as np
 
 import wasserlearn as wl
 
+N_EDGE_FEATURES = 1664
+
 
 class NoCopies(wl.TransportClassifier):
     def _count_rows(self, n_images):
@@ -21,14 +23,24 @@ class OneWindow(wl.TransportClassifier):
 
 
 class ChannelMasses(wl.OrientedRadonCDT):
-    def transform_copies(self, images, nudges, turns):
-        features = super().transform_copies(images, nudges, turns)
+    def _transform_stack(self, stack, nudges, turns):
+        features = super()._transform_stack(stack, nudges, turns)[..., :N_EDGE_FEATURES]
         return features.reshape(*turns.shape, 16, -1)[..., :8].reshape(*turns.shape, -1)
 
 
 class NoQuantiles(wl.TransportClassifier):
     def _new_transform(self):
         return ChannelMasses()
+
+
+class Edges(wl.OrientedRadonCDT):
+    def _transform_stack(self, stack, nudges, turns):
+        return super()._transform_stack(stack, nudges, turns)[..., :N_EDGE_FEATURES]
+
+
+class NoBrightness(wl.TransportClassifier):
+    def _new_transform(self):
+        return Edges()
 
 
 class LocalSubspaces(wl.TransportClassifier):
@@ -56,6 +68,7 @@ ABLATIONS = {
     "The default": wl.TransportClassifier(),
     "No pose removed": wl.TransportClassifier(pose="frame"),
     "One window, 8 angles × 12 quantiles": OneWindow(),
+    "No Radon-CDT of brightness": NoBrightness(),
     "Channel masses, no quantiles": NoQuantiles(),
     "No affine copies": NoCopies(),
     "No whitening": NoWhitening(),

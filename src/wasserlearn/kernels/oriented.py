@@ -99,16 +99,19 @@ def oriented_radon_cdt(
     taper: np.ndarray,
     angles: np.ndarray,
     out: np.ndarray,
-) -> None:
+) -> np.ndarray:
     """Fill ``out``, of shape ``(image, view, window row, window column, 1 + quantiles, 8)``.
 
     Each image is first reduced by its ``blocks``. A view is a 2×3 map from the resampled square
     to indices of that reduced image. With ``extend``, its border continues outwards.
+    Returns the resampled squares, each with a rim of one pixel.
     """
-    square, channels = np.empty((SIDE + 2, SIDE + 2), np.float32), zeros(SIDE * SIDE)
+    squares = np.empty((len(images), views.shape[1], SIDE + 2, SIDE + 2), np.float32)
+    channels = zeros(SIDE * SIDE)
     for image in range(len(images)):
         source = _reduce(images[image], blocks[image, 0], blocks[image, 1], extend)
         for view in range(views.shape[1]):
-            _resample(source, views[image, view], extend, square)
-            _split_gradient(square, channels)
+            _resample(source, views[image, view], extend, squares[image, view])
+            _split_gradient(squares[image, view], channels)
             _describe(channels, taper, angles, out[image, view])
+    return squares

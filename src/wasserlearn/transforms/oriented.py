@@ -20,10 +20,11 @@ from wasserlearn.core.validation import (
 from wasserlearn.kernels.lanes import LANES
 from wasserlearn.kernels.oriented import SIDE, oriented_radon_cdt
 from wasserlearn.transforms import poses
-from wasserlearn.transforms.projection import angle_table, images_per_block
+from wasserlearn.transforms.projection import angle_table, images_per_block, uniform_quantiles
 
 _MOST_WINDOWS = 8
 _MASS_WEIGHT = 1.5  # Against a move by a sixth of the window.
+_BRIGHTNESS_WEIGHT = 4.0
 _FAINT = 1e-3  # Total edge mass below which an image counts as flat.
 
 
@@ -33,7 +34,8 @@ class OrientedRadonCDT(TransformerMixin, BaseEstimator):
     The image is resampled to 32×32 in the chosen pose, and its gradient is split into eight
     directions. In each of a grid of overlapping windows, each direction gives the root of its
     share of the mass, and its Radon-CDT weighted by that root. An empty channel gives zeros.
-    A row reshapes to ``(n_windows, n_windows, 1 + n_angles * n_quantiles, 8)``.
+    That makes ``(n_windows, n_windows, 1 + n_angles * n_quantiles, 8)`` features. Objects on an
+    empty background get 96 more: the Radon-CDT of their brightness, at 8 angles and 12 levels.
 
     Parameters
     ----------
@@ -95,7 +97,7 @@ class OrientedRadonCDT(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Features of shape ``(n, 1664)`` by default, as float32."""
+        """Float32 features: by default 1,664 for an image, or 1,760 if ``segmented_``."""
         check_is_fitted(self)
         images = check_images(X, self.image_shape)
         return map_rows(
@@ -112,26 +114,42 @@ class OrientedRadonCDT(TransformerMixin, BaseEstimator):
 
     def transform_copies(self, images: Batch, nudges: np.ndarray, turns: np.ndarray) -> np.ndarray:
         """Features ``(image, copy, feature)`` for the copies that ``affine_copies`` describes."""
-        n_places = self.n_angles * self.n_quantiles
-        shape = (*turns.shape, self.n_windows, self.n_windows, 1 + n_places, LANES)
+        if isinstance(images, np.ndarray):
+            return self._transform_stack(unit_peak(images), nudges, turns)
+        features: list[Any] = [None] * len(images)
+        for indices, stack in same_shape_stacks(images):
+            rows = self.transform_copies(stack, nudges[indices], turns[indices])
+            for index, row in zip(indices, rows, strict=True):
+                features[index] = row
+        return np.stack(features)
+
+    def _transform_stack(
+        self, stack: np.ndarray, nudges: np.ndarray, turns: np.ndarray
+    ) -> np.ndarray:
+        maps = poses.pose_maps(stack, self.pose, self.side_, self.segmented_)
+        views, blocks = _views(poses.vary(maps, nudges, turns), stack.shape)
         size = SIDE - (self.n_windows - 1) * round(SIDE / (self.n_windows + 4 / 3))
         taper = np.sin((np.arange(size) + 0.5) * np.pi / size).astype(np.float32)
-        angles = angle_table(self.n_angles)
+        n_places = self.n_angles * self.n_quantiles
+        shape = (*turns.shape, self.n_windows, self.n_windows, 1 + n_places, LANES)
+        edges, angles = np.empty(shape, np.float32), angle_table(self.n_angles)
+        squares = oriented_radon_cdt(
+            stack, views, blocks, not self.segmented_, taper, angles, edges
+        )
 
-        features = np.empty(shape, np.float32)
-        for indices, stack in same_shape_stacks(images):
-            stack = unit_peak(stack)
-            maps = poses.pose_maps(stack, self.pose, self.side_, self.segmented_)
-            views, blocks = _views(poses.vary(maps, nudges[indices], turns[indices]), stack.shape)
-            out = np.empty((len(stack), *shape[1:]), np.float32)
-            oriented_radon_cdt(stack, views, blocks, not self.segmented_, taper, angles, out)
-            features[indices] = out
-
-        masses = features[..., :1, :]
+        masses = edges[..., :1, :]
         roots = np.sqrt(masses / (masses.sum(axis=(2, 3, 4, 5), keepdims=True) + _FAINT))
-        features *= roots * np.float32(6 / size / np.sqrt(n_places))
-        features[..., :1, :] = _MASS_WEIGHT * roots
-        return features.reshape(*turns.shape, -1)
+        edges *= roots * np.float32(6 / size / np.sqrt(n_places))
+        edges[..., :1, :] = _MASS_WEIGHT * roots
+        features = edges.reshape(*turns.shape, -1)
+        if (
+            not self.segmented_
+        ):  # In a scene, brightness tells more of the lighting than the object.
+            return features
+        squares += np.float32(1e-6)  # A pose can miss all the mass.
+        brightness = uniform_quantiles(squares.reshape(-1, *squares.shape[2:]), 8, 12)
+        brightness *= np.float32(_BRIGHTNESS_WEIGHT * 6 / SIDE / np.sqrt(8 * 12))
+        return np.concatenate([features, brightness.reshape(*turns.shape, -1)], axis=2)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
