@@ -17,7 +17,7 @@ def folder(tmp_path_factory):
         path = root / ["=zero", "one"][digits.target[row]] / f"{row:02}.png"
         path.parent.mkdir(exist_ok=True)
         Image.fromarray(np.uint8(255 - 15 * np.pad(digits.images[row], 3))).save(path)
-    Image.new("L", (14, 14)).save(root / "one" / "00 blank.png")
+    Image.new("L", (14, 14), "white").save(root / "one" / "00 blank.png")
     return root
 
 

@@ -34,3 +34,10 @@ def test_far_clusters_are_joined_and_keep_their_insides():
     assert len(set(np.sign(first[:8]))) == len(set(np.sign(first[8:]))) == 1
     assert first[0] * first[-1] < 0
     assert abs(first[0]) > 1.2 * abs(first[7])
+
+
+def test_a_long_ring_becomes_a_circle(monkeypatch):
+    monkeypatch.setattr("wasserlearn.embed.eigen._MOST_RESTARTS", 2)
+    angles = np.linspace(0, 2 * np.pi, 1100, endpoint=False)
+    points = eigenmap(np.column_stack([np.cos(angles), np.sin(angles)]))
+    np.testing.assert_allclose(np.sum(points**2, axis=1), 2, atol=1e-6)

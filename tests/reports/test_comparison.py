@@ -31,7 +31,7 @@ def comparison(gain, wobble=WOBBLE, name="mine", protocol="holdout"):
         (comparison(0.1), '"mine" beats "pixels"', "+10.0 points, 95% interval +8.3 to +11.7"),
         (comparison(-0.1), '"mine" loses to "pixels"', "70.0% against 80.0%"),
         (comparison(0.005), "There is no clear difference", "p = 0.470"),
-        (comparison(0.1, wobble=0), "There is no clear difference", "no test is possible"),
+        (comparison(0.1, wobble=0), "No test can tell", "the same difference"),
         (comparison(-0.1, protocol="paper"), '"mine" is not shown to beat', "p = 1.000"),
     ],
 )

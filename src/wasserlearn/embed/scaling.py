@@ -5,15 +5,17 @@ matrix is ``-J D² J / 2``, where ``J`` removes the mean. Transport distances ar
 it has negative eigenvalues, which are dropped.
 """
 
+import math
+
 import numpy as np
-from scipy import linalg
 
 from wasserlearn.embed.eigen import count_for_share, leading_eigenpairs, with_columns
 from wasserlearn.embed.layout import State
 
 _LARGEST_SPECTRUM = 2000
 _ROUNDING = 1e-10
-DAMPING = 1.0
+# Of the most negative eigenvalue. Less lets noise through, and more shortens every distance.
+_DAMPING = 0.1
 
 
 def fit_scaling(distances: np.ndarray, n_components: int | float, damped: bool = False) -> State:
@@ -26,13 +28,14 @@ def fit_scaling(distances: np.ndarray, n_components: int | float, damped: bool =
     squares = np.square(distances, dtype=np.float64)
     gram = _gram(squares)
     is_share = isinstance(n_components, float)
-    step = 1 if is_share or damped else -(-len(gram) // _LARGEST_SPECTRUM)
-    spectrum = linalg.eigvalsh(_gram(squares[::step, ::step]))[::-1]
+    # The whole spectrum costs n³. Where it is only reported, that of a sample will do.
+    step = 1 if is_share or damped else math.ceil(len(gram) / _LARGEST_SPECTRUM)
+    spectrum = np.linalg.eigvalsh(gram if step == 1 else _gram(squares[::step, ::step]))[::-1]
     count = count_for_share(spectrum, n_components) if is_share else int(n_components)
     values, vectors = leading_eigenpairs(gram, count)
     positive = values > _ROUNDING * values[0]
     values, vectors = values[positive], vectors[:, positive]
-    noise = DAMPING * spectrum[-1] if damped else 0.0
+    noise = _DAMPING * spectrum[-1] if damped else 0.0
     return {
         "mean": squares.mean(axis=0),
         "axes": with_columns(-vectors * np.sqrt(values) / (2 * np.hypot(values, noise)), count),

@@ -15,7 +15,7 @@ from wasserlearn.embed.spectral import eigenmap
 from wasserlearn.kernels.tsne import tsne_gradient
 
 # Beyond this many points, interpolating the forces on a grid is faster than summing them.
-_LARGEST_EXACT = 12_000
+_LARGEST_EXACT = 10_000
 _EARLY_STEPS, _LATE_STEPS, _STEPS_A_TICK = 250, 500, 25
 _PLACING_NEIGHBORS, _PLACING_STEPS = 5, 20
 

@@ -89,14 +89,8 @@ class Comparison:
     def verdict(self) -> str:
         """The primary test in one sentence, with the other baselines' scores beside it."""
         test = self.primary
-        metric, baseline = f'"{test["metric"]}"', f'"{test["baseline"]}"'
-        if not test["significant"]:
-            finding = f"There is no clear difference between {metric} and {baseline}"
-            if self.protocol == "paper":
-                finding = f"{metric} is not shown to beat {baseline}"
-        else:
-            finding = f"{metric} {'beats' if test['difference'] > 0 else 'loses to'} {baseline}"
-        evidence = "every repeat gave the same difference, so no test is possible"
+        finding = self._finding(test).format(f'"{test["metric"]}"', f'"{test["baseline"]}"')
+        evidence = "every repeat gave the same difference"
         if not np.isnan(test["low"]):
             points = (100 * test[column] for column in ("difference", "low", "high"))
             evidence = "{:+.1f} points, 95% interval {:+.1f} to {:+.1f}, ".format(*points)
@@ -110,6 +104,15 @@ class Comparison:
             f"{finding} on this data: {test['mean']:.1%} against {test['baseline_mean']:.1%} with "
             f"{METHOD_NAMES[test['embedding']]} and an {_PRIMARY_LEARNER} ({evidence}){others}."
         )
+
+    def _finding(self, test: pd.Series) -> str:
+        if test["significant"]:
+            return "{} beats {}" if test["difference"] > 0 else "{} loses to {}"
+        if np.isnan(test["low"]):
+            return "No test can tell {} from {}"
+        if self.protocol == "paper":
+            return "{} is not shown to beat {}"
+        return "There is no clear difference between {} and {}"
 
     def _test(self, task: str, ours: np.ndarray, theirs: np.ndarray) -> Difference:
         if self.protocol == "paper":

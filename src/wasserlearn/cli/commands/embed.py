@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wasserlearn.cli import classifying, options
-from wasserlearn.cli.mapping import Faces, Landmarks, wants_page
+from wasserlearn.cli.mapping import Faces, Landmarks, usable, wants_page
 from wasserlearn.cli.terminal import note
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def embed(
     is_page = wants_page(output, data, vectors)
     options.chosen_metric(metric or _IMAGE_METRIC, device)  # A typo should not wait for the data.
     with classifying.noting_compilation(), options.cluster(scheduler):
-        samples = read_samples(data, vectors, size=size, faces=faces)
+        samples = usable(read_samples(data, vectors, size=size, faces=faces), data, background)
         if clusters is not None:
             check_cluster_count(clusters, len(samples))
         metric = metric or (_IMAGE_METRIC if samples.texts is None else _DOCUMENT_METRIC)
