@@ -91,7 +91,7 @@ def _solve(
     moves = Moves(np.zeros(room, np.int64), np.zeros(room, np.int64), np.zeros(room))
     stop = np.zeros(1, bool)
     work = partial(solve_pairs, x, y, rows, columns, squared, moves, places, stop)
-    is_compiled = bool(solve_pairs.signatures)
+    is_compiled = bool(solve_pairs.overloads)
     is_brief = is_compiled and np.square(sizes, dtype=float).sum() < _BRIEF_WORK
     return work() if is_brief else _watch(work, stop), moves
 

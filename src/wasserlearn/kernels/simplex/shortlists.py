@@ -51,21 +51,24 @@ def listed_prices(lists: Shortlists, source: int, slot: int, potential: np.ndarr
 
 @step
 def inherit_groups(
-    tree: Tree, coarse: Costs, n_sources: int, n_slots: int, stop: np.ndarray
+    tree: Tree, coarse: Costs, shape: tuple[int, int], per_group: int, stop: np.ndarray
 ) -> np.ndarray:
-    """Each target of a solved level is a group of the next. Choose the most promising."""
-    groups = np.zeros((n_sources, n_slots), np.uint32)
-    row = np.empty(tree.first_source, np.float64)
+    """Choose the next level's groups: those that were cheapest for the merged sources.
+
+    ``per_group`` targets of the solved level make one group of the next.
+    """
+    groups, row = np.zeros(shape, np.uint32), np.empty(tree.first_source, np.float64)
     for merged in range(len(coarse.sources)):
         if stop[0]:
             break
         for start in range(0, len(row), TILE):
             store(row, start, tile_costs(coarse, merged, start) + load(tree.potential, start, TILE))
-        for slot in range(n_slots):
-            target = cheapest(row, tree.potential[tree.first_source + merged])
-            row[target] = NEVER
-            for source in range(merged * GROUP, min((merged + 1) * GROUP, n_sources)):
-                groups[source, slot] = target * GROUP
+        for slot in range(shape[1]):
+            first = cheapest(row, tree.potential[tree.first_source + merged]) & -per_group
+            for target in range(first, first + per_group):
+                row[target] = NEVER
+            for source in range(merged * GROUP, min((merged + 1) * GROUP, shape[0])):
+                groups[source, slot] = first * (GROUP // per_group)
     return groups
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wasserlearn.kernels.jit import kernel
 
-from .costs import Costs, make_costs, with_offsets
+from .costs import GROUP, Costs, make_costs, with_offsets
 from .hierarchy import Hierarchy, build_hierarchy, level_of, order_by_cells
 from .masses import Moves, Side, leave_shared_mass, make_side, total_share, true_flows, whole_masses
 from .pivoting import optimise
@@ -125,25 +125,35 @@ def _coarsest_level(a: Side, b: Side) -> int:
 def _coarse_to_fine(
     sources: Hierarchy, targets: Hierarchy, top: int, root: int, squared: bool, stop: np.ndarray
 ) -> tuple[Tree, Costs, Shortlists, float]:
-    """Solve every second level, each from the solution of the last."""
-    size = sources.starts[1] + targets.starts[1]
+    """Solve every second level of the sources, each from the solution of the last.
+
+    Targets that are far fewer reach their own points sooner, and wait there.
+    """
+    n_sources, n_targets, lead = sources.starts[1], targets.starts[1], 0
+    while n_targets << lead + 2 <= n_sources:
+        lead += 2
+    size = n_sources + n_targets
     arcs = Arcs(np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.int64))
     groups, level = np.zeros((0, 0), np.uint32), top
     while True:
-        (here, supplies), (there, demands) = level_of(sources, level), level_of(targets, level)
+        target_level = max(level - lead, 0)
+        here, supplies = level_of(sources, level)
+        there, demands = level_of(targets, target_level)
         costs = make_costs(here, there, squared)
         lists = make_shortlists(costs, groups)
         if level == top:
             greedy_arcs(arcs, lists.costs, supplies, demands)
-        tree = grow_tree(arcs, len(here), len(there), root >> level)
+        tree = grow_tree(arcs, len(here), len(there), root >> target_level)
         tolerance = optimise(tree, costs, lists, 0.0, stop)
         if level == 0:
             return tree, costs, lists, tolerance
+        refine(tree, arcs, sources, level, targets, target_level, squared)
         level -= 2
-        refine(tree, arcs, sources, targets, level)
         n_slots = _SLOTS if there.shape[1] < _MANY_AXES else 4 * _SLOTS
-        if len(there) > 2 * n_slots:  # Otherwise listing every arc is as quick.
-            groups = inherit_groups(tree, costs, len(level_of(sources, level)[0]), n_slots, stop)
+        per_group = 1 if target_level else GROUP
+        if len(there) > 2 * n_slots * per_group:  # Otherwise listing every arc is as quick.
+            shape = len(level_of(sources, level)[0]), n_slots
+            groups = inherit_groups(tree, costs, shape, per_group, stop)
 
 
 @step

@@ -10,19 +10,30 @@ from .tree import Arcs, Tree, list_arcs
 
 
 @stage
-def refine(tree: Tree, arcs: Arcs, sources: Hierarchy, targets: Hierarchy, level: int) -> None:
-    """Write a basis for ``level`` to ``arcs``, from the tree of the level two above it."""
+def refine(
+    tree: Tree,
+    arcs: Arcs,
+    sources: Hierarchy,
+    source_level: int,
+    targets: Hierarchy,
+    target_level: int,
+    squared: bool,
+) -> None:
+    """Write to ``arcs`` a basis two levels below the tree's. Targets at level 0 stay there."""
     list_arcs(tree, arcs)
     turned = Arcs(arcs.target, arcs.source, arcs.flow)
-    for finer in (level + 1, level):
-        points, masses = level_of(sources, finer)
-        _split_sources(arcs, points, masses, level_of(targets, finer + 1)[0])
-        _split_sources(turned, *level_of(targets, finer), points)
+    for _ in range(2):
+        source_level -= 1
+        points, masses = level_of(sources, source_level)
+        _split_sources(arcs, points, masses, level_of(targets, target_level)[0], squared)
+        if target_level:
+            target_level -= 1
+            _split_sources(turned, *level_of(targets, target_level), points, squared)
 
 
 @step
 def _split_sources(
-    arcs: Arcs, points: np.ndarray, masses: np.ndarray, partners: np.ndarray
+    arcs: Arcs, points: np.ndarray, masses: np.ndarray, partners: np.ndarray, squared: bool
 ) -> None:
     """Replace each source of ``arcs`` by its two halves among ``points``.
 
@@ -40,6 +51,8 @@ def _split_sources(
         merged, partner = np.int64(arcs.source[arc]), np.int64(arcs.target[arc])
         to_first = squared_length(points, 2 * merged, partners, partner)
         to_second = squared_length(points, min(2 * merged + 1, len(points) - 1), partners, partner)
+        if not squared:
+            to_first, to_second = np.sqrt(to_first), np.sqrt(to_second)
         queue[stops[merged]], keys[stops[merged]] = arc, to_first - to_second
         stops[merged] += 1
 
@@ -76,18 +89,19 @@ def _sort(keys: np.ndarray, items: np.ndarray, start: int, stop: int) -> None:
 
 @step
 def greedy_arcs(arcs: Arcs, matrix: np.ndarray, supplies: np.ndarray, demands: np.ndarray) -> None:
-    """Let each source in turn fill the targets that are nearer to it than they are to most.
-
-    This uses up ``demands``.
-    """
+    """Let each source in turn fill the targets that are nearer to it than they are to most."""
     n_sources, width = matrix.shape
     usual, row = np.zeros(width, np.float64), np.empty(width, np.float64)
     for source in range(n_sources):
         for start in range(0, width, TILE):
             share = load(matrix, source * width + start, TILE) * (1 / n_sources)
             store(usual, start, load(usual, start, TILE) + share)
-    for target in range(len(demands), width):
-        usual[target] = -NEVER
+    wanted = np.empty(len(demands), np.int64)
+    for target in range(width):
+        if target < len(demands):
+            wanted[target] = demands[target]
+        else:
+            usual[target] = -NEVER
     count = 0
     for source in range(n_sources):
         for start in range(0, width, TILE):
@@ -95,10 +109,10 @@ def greedy_arcs(arcs: Arcs, matrix: np.ndarray, supplies: np.ndarray, demands: n
         supply = supplies[source]
         while supply > 0:
             target = cheapest(row, 0.0)
-            flow = min(supply, demands[target])
+            flow = min(supply, wanted[target])
             arcs.source[count], arcs.target[count], arcs.flow[count] = source, target, flow
             count += 1
             supply -= flow
-            demands[target] -= flow
-            if demands[target] == 0:
+            wanted[target] -= flow
+            if wanted[target] == 0:
                 row[target], usual[target] = NEVER, -NEVER
