@@ -11,16 +11,18 @@ def table(tmp_path):
 
 
 def test_unusable_images_are_named_and_dropped_with_their_labels(tmp_path, capsys):
-    images = np.ones((4, 5, 5)) * np.array([1, 0, np.nan, 2])[:, None, None]
-    np.savez(tmp_path / "a.npz", images=images, labels=list("abcd"))
+    images = np.eye(5) * np.array([1, 0, np.nan, 2, 0])[:, None, None]
+    images[4] = 255
+    np.savez(tmp_path / "a.npz", images=images, labels=list("abcde"))
     assert read_images(tmp_path / "a.npz").labels.tolist() == ["a", "d"]
     notes = capsys.readouterr().err
     assert "a.npz[1] is blank" in notes
+    assert "a.npz[4] is blank" in notes
     assert "a.npz[2] holds NaN" in notes
 
 
 def test_missing_labels_are_refused_where_they_are_needed(tmp_path):
-    np.save(tmp_path / "a.npy", np.ones((2, 8, 8)))
+    np.save(tmp_path / "a.npy", [np.eye(8)] * 2)
     assert read_samples(tmp_path / "a.npy", size=4).pixel_sizes.tolist() == [2, 2]
     with pytest.raises(ValueError, match="have no labels"):
         read_images(tmp_path / "a.npy", labelled=True)

@@ -43,6 +43,15 @@ def test_formats(load, monkeypatch, name, piece):
     assert list(load(FILES[name], max_words=2)) == WORDS[:2]
 
 
+def test_every_spelling_of_a_number_agrees_with_python(load):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=500) * 10.0 ** rng.integers(-30, 30, 500)
+    texts = [format(value, form) for value in values for form in ("", "+.3E", ".5f", ".25g")]
+    texts += ["0", "-.5", "7.", "1e-999", "007"]
+    expected = np.array(list(map(float, texts)), np.float32)
+    np.testing.assert_array_equal(load(f"word {' '.join(texts)}".encode())["word"], expected)
+
+
 def test_words_with_spaces_and_repeated_words(load):
     vectors = load(b"a 1 2\n. . . 3 4\na 5 6\n")
     assert {word: row.tolist() for word, row in vectors.items()} == {"a": [1, 2], ". . .": [3, 4]}
@@ -63,7 +72,9 @@ def test_vectors_are_read_only_and_never_copied(load):
         (b"a 1 2\nb 3\n", "line 2 is not a word and 2 numbers"),
         (b"a 1 2\nb 3 4 5\n", "line 2 is not"),
         (b"2 2\na 1 2\nb 3 x\n", "line 3 is not"),
-        (b"a 1 2\nb nan 4\n", "NaN or inf in the vector of word 2"),
+        (b"a 1 2\nb nan 4\n", "line 2 is not"),
+        (b"a 1 2\nb - 4e\n", "line 2 is not"),
+        (b"a 1 2\nb 1e999 4\n", "NaN or inf in the vector of word 2"),
         (b"7 4\n" + GLOVE, "6 words, but its first line says 7"),
         (b"5 4\n" + GLOVE, "6 words, but its first line says 5"),
         (FILES["binary"][:-5], "5 words, but"),

@@ -17,7 +17,7 @@ from wasserlearn.data.word_vectors import load_word_vectors
 def read_images(path: Path, part: str = "train", labelled: bool = False) -> Dataset:
     """The usable images. With ``labelled``, each has a label, and data without any is refused."""
     images = load_images(path, part=part, keep_unlabelled=not labelled, verbose=True)
-    return _checked(images.without(mass_problems(images.samples)), path, "images", labelled)
+    return _checked(_usable(images), path, "images", labelled)
 
 
 def read_samples(
@@ -41,11 +41,18 @@ def read_samples(
     if vectors:
         raise ValueError(f"--vectors is for documents, but {path} holds none.")
     images = load_images(path, keep_unlabelled=not labelled, zoom=False, verbose=True)
-    images = images.without(mass_problems(images.samples))
+    images = _usable(images)
     if faces and len(images):
         images = crop_faces(images, verbose=True)
     images = _checked(images, path, "images", labelled)
     return reduce_images(images, size) if size else images
+
+
+def _usable(images: Dataset) -> Dataset:
+    """A page of one colour is valid mass, but shows nothing to learn from or to compare."""
+    flat = [index for index, image in enumerate(images.samples) if image.min() == image.max()]
+    blank = dict.fromkeys(flat, "is blank: all its values are equal.")
+    return images.without(blank | mass_problems(images.samples))
 
 
 def _as_measures(texts: Dataset, vectors: Path | None) -> Dataset:

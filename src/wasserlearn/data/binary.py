@@ -38,6 +38,7 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise ValueError(f"{path} is damaged ({error}). Copy or save it again.") from None
+        cause = str(error) or "it ends early"
+        raise ValueError(f"{path} is damaged ({cause}). Copy or save it again.") from None
     except ValueError as error:
         raise ValueError(f"{path} {error}") from None

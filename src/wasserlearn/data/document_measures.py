@@ -5,6 +5,7 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from wasserlearn.data.cooccurrence import learn_vectors
 from wasserlearn.data.measures import Measure
 
 # A letter, then letters and digits. `\w` alone would break words at accents and vowel signs.
-_WORD = re.compile(r"[^\W\d_](?:[^\W_]+|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0e4e]+)*")
+_WORD = re.compile(r"[^\W\d][\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0e4e]*")
 _CONTRACTED = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn weren wouldn"
 _ENGLISH = ENGLISH_STOP_WORDS | {*_CONTRACTED.split(), *string.ascii_lowercase}
 _PAPERS_MIN_COUNT = 5
@@ -39,7 +40,7 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         Words that occur less often in the texts given to ``fit`` are dropped. With given vectors
         and a count of 1, words that ``fit`` never saw are kept too. ``"auto"`` is 1 for given
         vectors. For learned ones it is 5, or less where that would empty a small corpus.
-    max_words : int
+    max_words : int or None
         Only this many of a text's most frequent words are kept.
     stop_words : "english", list of str, or None
 
@@ -59,7 +60,7 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         vectors: Any = None,
         weighting: str = "count",
         min_count: int | str = "auto",
-        max_words: int = 500,
+        max_words: int | None = 500,
         stop_words: str | Iterable[str] | None = "english",
     ) -> None:
         self.vectors = vectors
@@ -72,7 +73,7 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         """Choose the vocabulary, and learn its vectors if none were given."""
         self._check_options()
         texts = list(self._tokens(X))
-        totals = Counter(word for text in texts for word in text)
+        totals = Counter(chain.from_iterable(texts))
         if self.vectors is None and self.min_count == "auto":
             kept = _frequent_words(texts, totals)
         else:
@@ -102,21 +103,21 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         bags, words, vectors, rarities = self._bags(X)
         measures = []
         for index, (rows, counts) in enumerate(bags):
-            if not rows:
+            if not len(rows):
                 raise SampleError(index, _NO_WORD)
-            weights = np.array(counts) * (rarities[rows] if self.weighting == "tfidf" else 1)
-            measures.append(
-                Measure(vectors[rows], weights / weights.sum(), (words[r] for r in rows))
-            )
+            weights = counts * (rarities[rows] if self.weighting == "tfidf" else 1)
+            measures.append(Measure(vectors[rows], weights / weights.sum(), words[rows]))
         return measures
 
     def problems(self, X: Iterable[str]) -> dict[int, str]:
         """Why ``transform`` would refuse each text that it cannot use, by index."""
-        return {index: _NO_WORD for index, (rows, _) in enumerate(self._bags(X)[0]) if not rows}
+        return {
+            index: _NO_WORD for index, (rows, _) in enumerate(self._bags(X)[0]) if not len(rows)
+        }
 
     def _bags(
         self, X: Iterable[str]
-    ) -> tuple[list[tuple[list[int], list[int]]], list[str], np.ndarray, np.ndarray]:
+    ) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray, np.ndarray, np.ndarray]:
         """Each text's rows and counts, then the rows' words, vectors and inverse frequencies."""
         check_is_fitted(self)
         texts = [Counter(text) for text in self._tokens(X)]
@@ -133,12 +134,12 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         row_of = {word: row for row, word in enumerate(words)}
         bags = []
         for text in texts:
-            ranked = sorted(
-                [(-count, row_of[word]) for word, count in text.items() if word in row_of]
-            )
-            top = ranked[: self.max_words]
-            bags.append(([row for _, row in top], [-count for count, _ in top]))
-        return bags, words, vectors, rarities
+            rows = np.fromiter(map(row_of.get, text, repeat(-1)), np.int64, len(text))
+            counts = np.fromiter(text.values(), np.int64, len(text))
+            ranked = np.lexsort((rows, -counts))
+            top = ranked[rows[ranked] >= 0][: self.max_words]
+            bags.append((rows[top], counts[top]))
+        return bags, np.array(words, object), vectors, rarities
 
     def _tokens(self, X: Iterable[str]) -> Iterator[list[str]]:
         if isinstance(X, str) or getattr(X, "ndim", 1) != 1:
@@ -153,8 +154,8 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         for index, text in enumerate(X):
             if not isinstance(text, str):
                 raise SampleError(index, f"is a {type(text).__name__}, not a text. Leave it out.")
-            words = _WORD.findall(unicodedata.normalize("NFKC", text).lower())
-            yield [word for word in words if word not in stop]
+            words = _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("_", " "))
+            yield list(filterfalse(stop.__contains__, words))
 
     def _takes_new_words(self) -> bool:
         return self.vectors is not None and self.min_count in ("auto", 1)
@@ -174,7 +175,8 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
 
     def _check_options(self) -> None:
         check_choice("weighting", self.weighting, ("count", "tfidf"))
-        check_count("max_words", self.max_words)
+        if self.max_words is not None:
+            check_count("max_words", self.max_words)
         if self.min_count != "auto":
             check_count("min_count", self.min_count)
         if isinstance(self.stop_words, str):

@@ -1,5 +1,6 @@
 """Documents from a folder of text files, a table or JSON Lines."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -128,7 +129,7 @@ def _list(source: Path, part: str) -> tuple[Listing, bool]:
 
 def _json_rows(path: Path) -> Iterator[Row]:
     try:
-        lines = read_text(path).split("\n")  # splitlines() would also cut at separators in a text.
+        lines = io.StringIO(read_text(path), newline=None)
     except ValueError as error:
         raise ValueError(f"{path} {error}") from None
     for number, line in enumerate(lines, start=1):

@@ -28,7 +28,7 @@ from wasserlearn.data.reducing import View, read_views
 from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
 
 _FILES_PER_CHUNK = 512
-_FILES_PER_BLOCK = 16
+_SMALL_FILE_BYTES = 10_000
 _ROWS_PER_CHUNK = 8192
 _NOT_AN_IMAGE = "is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image."
 
@@ -120,8 +120,11 @@ def _chunks(
     with progress_bar("Reading images" if verbose else None, len(listing.entries)) as advance:
         for rows in row_blocks(len(listing.entries), _FILES_PER_CHUNK):
             entries = listing.entries[rows]
-            blocks = [entries[block] for block in row_blocks(len(entries), _FILES_PER_BLOCK)]
-            for index, block in enumerate(run_blocks(_read, blocks, max_side, zoom, n_jobs=n_jobs)):
+            size, threads = _plan(entries, n_jobs)
+            blocks = [entries[block] for block in row_blocks(len(entries), size)]
+            for index, block in enumerate(
+                run_blocks(_read, blocks, max_side, zoom, n_jobs=threads)
+            ):
                 waiting.append(block)
                 advance(len(blocks[index]))
             if any(map(len, waiting)):
@@ -144,6 +147,13 @@ def _list(source: Path, part: str) -> Listing:
     if rows and "file" not in rows[0].cells:
         raise ValueError(f"{source} holds texts. A table of images needs a column named 'file'.")
     return list_files_in_table(source, rows)
+
+
+def _plan(entries: list[Entry], n_jobs: int | None) -> tuple[int, int | None]:
+    """Files a block, and threads. Over small files, threads only fight for the interpreter."""
+    sample = [Path(entry.source) for entry in entries[::64]]
+    largest = max((path.stat().st_size for path in sample if path.is_file()), default=0)
+    return (64, 1) if largest < _SMALL_FILE_BYTES else (2 if largest > 10**6 else 16, n_jobs)
 
 
 def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 MAX_PIXELS = 170_000_000
@@ -56,11 +56,12 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
         yield _grey(image), factor
     else:
         n_pages = getattr(image, "n_frames", 1)
-        for index, page in enumerate(ImageSequence.Iterator(image)):
-            is_thumbnail = is_tiff and index and page.tag_v2.get(_SUBFILE_TYPE, 0) & 1  # type: ignore[attr-defined]
+        for index in range(n_pages):
+            image.seek(index)
+            is_thumbnail = is_tiff and index and image.tag_v2.get(_SUBFILE_TYPE, 0) & 1  # type: ignore[attr-defined]
             if not is_thumbnail:
-                _check_size(*page.size, n_pages)
-                yield _grey(page), 1
+                _check_size(*image.size, n_pages)
+                yield _grey(image), 1
 
 
 def reduction(side: int, max_side: int | None) -> int:

@@ -12,6 +12,7 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_count
 from wasserlearn.data.binary import MAX_ARRAY_BYTES, naming, unzipped
 from wasserlearn.data.listing import existing
+from wasserlearn.kernels.decimals import parse_rows
 
 MAX_DIMENSIONS = 10_000
 _MAX_WORD_BYTES = 2_000
@@ -123,12 +124,12 @@ def _text_pieces(
     numbered = ((n, line) for n, line in enumerate(lines, first_line) if not line.isspace())
     rows = (_split(n, line, dimensions) for n, line in islice(numbered, max_words))
     while piece := list(islice(rows, _VALUES_PER_PIECE // dimensions)):
-        values = _parse([numbers for _, _, numbers in piece], dimensions)
-        if values is None:
-            raise _bad_line(
-                next(n for n, _, row in piece if not _parse([row], dimensions)), dimensions
-            )
-        yield [word for _, word, _ in piece], values
+        numbers, words, texts = zip(*piece, strict=True)
+        values = np.empty((len(piece), dimensions), "<f4")
+        n_read = parse_rows(np.frombuffer(b"\n".join(texts) + b"\n", np.uint8), values)
+        if n_read < len(piece):
+            raise _bad_line(numbers[n_read], dimensions)
+        yield list(words), values.tobytes()
 
 
 def _split(number: int, line: bytes, dimensions: int) -> tuple[int, bytes, bytes]:
@@ -142,14 +143,6 @@ def _split(number: int, line: bytes, dimensions: int) -> tuple[int, bytes, bytes
     if len(word) > _MAX_WORD_BYTES or len(line) == _MAX_LINE_BYTES or not numbers:
         raise _bad_line(number, dimensions)
     return number, word, numbers
-
-
-def _parse(rows: list[bytes], dimensions: int) -> bytes | None:
-    try:
-        values = np.loadtxt(rows, "<f4", comments=None, ndmin=2)
-    except ValueError:
-        return None
-    return values.tobytes() if values.shape == (len(rows), dimensions) else None
 
 
 def _bad_line(number: int, dimensions: int) -> EOFError:
