@@ -3,11 +3,13 @@
 import argparse
 from pathlib import Path
 
-from experiments import out_of_class_paper, subspace_paper
+from experiments import embedding_paper, out_of_class_paper, subspace_paper
 from experiments.characters import DEBIAN_FONT
 from experiments.runner import Run
 
-EXPERIMENTS = [*subspace_paper.EXPERIMENTS, *out_of_class_paper.EXPERIMENTS]
+EXPERIMENTS = (
+    subspace_paper.EXPERIMENTS + out_of_class_paper.EXPERIMENTS + embedding_paper.EXPERIMENTS
+)
 
 
 def main():

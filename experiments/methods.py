@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import wasserlearn as wl
+from experiments.operations import training_operations
 from experiments.runner import Unavailable
 
 SUBSPACE, TRANSPORT = OURS = ("RadonSubspaceClassifier", "TransportClassifier")
@@ -37,30 +38,21 @@ def build(run, name):
 
 
 def score(model, images, labels, test_images, test_labels):
-    """Fit and test. The time is of fitting alone."""
-    model = clone(model)  # A fitted one would no longer match its results on disk.
-    if type(model).__name__ in OURS:
-        model.fit(images[:4], labels[:4])  # So that loading the kernels is not timed.
-    start = time.perf_counter()
-    model.fit(images, labels)
-    seconds = time.perf_counter() - start
+    """Test accuracy, and the operations that training took."""
+    model = clone(model).fit(images, labels)  # A fitted one would not match its results on disk.
     return {
         "accuracy": float(np.mean(model.predict(test_images) == test_labels)),
-        "fit_seconds": seconds,
-        "operations": _operations(model, images, labels),
+        "operations": training_operations(model, images, labels),
     }
 
 
-def _operations(model, images, labels):
-    """The floating-point operations of training, where they can be counted."""
-    if not isinstance(model, wl.RadonSubspaceClassifier):
-        return getattr(model, "operations_", np.nan)
-    n_angles, n_features = model.n_angles, model.embed(images[:1]).shape[1]
-    # Each pixel is shared between two bins of each projection; each quantile is interpolated.
-    transform = len(images) * (4 * images[0].size * n_angles + 6 * n_features)
-    counts = np.unique(labels, return_counts=True)[1].astype(float)
-    # A thin SVD of n rows of d features takes about 6 d n² + 20 n³.
-    return transform + np.sum(6 * n_features * counts**2 + 20 * counts**3)
+def fit_seconds(model, images, labels):
+    """The wall time of training, once kernels are loaded."""
+    if type(model).__name__ in OURS:
+        clone(model).fit(images, labels)
+    start = time.perf_counter()
+    clone(model).fit(images, labels)
+    return time.perf_counter() - start
 
 
 def _network(run, name):

@@ -11,10 +11,9 @@ import wasserlearn as wl
 from experiments import methods, sets
 from experiments.methods import NEIGHBOURS, OURS, SHALLOW, SUBSPACE, TRANSPORT
 from experiments.runner import Experiment, panels
-from wasserlearn.studies.splits import draw
 
 ALPHAS = (0.01, 0.05, 0.1)
-PER_CLASS = {"MNIST": 512, "Brain MRI": 128}
+PER_CLASS = {"MNIST": 512, "Brain MRI": 128, sets.MRI_MIXED: 128}
 N_DRAWS = 10
 N_NETWORK_DRAWS = 2
 OPEN_SET = {
@@ -30,7 +29,8 @@ def measure(run):
         for seed in range(2 if run.quick else N_DRAWS):
             data = _drawn(whole, 64 if run.quick else PER_CLASS[set_name], seed)
             cell = {"data": set_name, "draw": seed}
-            closed = (NEIGHBOURS, *([SHALLOW] if seed < N_NETWORK_DRAWS else []), *OURS)
+            trains_network = seed < N_NETWORK_DRAWS and set_name != sets.MRI_MIXED
+            closed = (NEIGHBOURS, *([SHALLOW] if trains_network else []), *OURS)
             for name, model in run.available(closed, methods.build):
                 accuracy = run.once(methods.score, model, *data)["accuracy"]
                 yield cell | {"method": name, "alpha": 0.0, "accuracy": accuracy}
@@ -43,7 +43,8 @@ def measure(run):
 def _drawn(whole, per_class, seed):
     rng = np.random.default_rng(seed)
     classes = rng.permutation(np.unique(whole.labels))[:4]
-    train = draw(np.flatnonzero(np.isin(whole.labels, classes[:3])), whole.labels, per_class, rng)
+    members = (np.flatnonzero(whole.labels == label) for label in classes[:3])
+    train = np.concatenate([rng.permutation(rows)[:per_class] for rows in members])
     test = np.isin(whole.test_labels, classes)
     return (
         whole.images[train],

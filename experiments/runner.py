@@ -8,8 +8,6 @@ import pandas as pd
 from joblib import Memory
 from matplotlib.figure import Figure
 
-from wasserlearn.core.files import whole_file
-
 
 class Unavailable(Exception):
     """A data set, a font or a package is missing. The message says which."""
@@ -38,6 +36,15 @@ class Run:
         """
         return self._memory.cache(function)(*arguments)
 
+    def read(self, loader, *arguments):
+        """``loader(folder of data, *arguments)``, or else the reason why it cannot be had."""
+        if self.data is None:
+            raise Unavailable("it needs --data")
+        try:
+            return loader(self.data, *arguments)
+        except FileNotFoundError as error:
+            raise Unavailable(f"a file is missing ({error})") from None
+
     def available(self, names, load):
         """Yield ``(name, load(run, name))``, and note the names that cannot be loaded."""
         for name in names:
@@ -52,16 +59,16 @@ class Run:
         """Write the experiment's table and figure, unless all of it had to be skipped."""
         rows = []
         for row in experiment.measure(self):
+            stage = _stage(row)
+            if not rows or stage != _stage(rows[-1]):
+                print(experiment.name, *stage, sep=" | ", file=sys.stderr)
             rows.append(row)
-            print(experiment.name, *map(_brief, row.values()), sep=" | ", file=sys.stderr)
         if not rows:
             self.skipped[experiment.name] = "it has no data"
             return
         table = pd.DataFrame(rows)
-        with whole_file(self.out / f"{experiment.name}.csv") as draft:
-            table.to_csv(draft, index=False, float_format="%.6g")
-        with whole_file(self.out / f"{experiment.name}.png") as draft:
-            experiment.draw(table).savefig(draft, dpi=130)
+        table.to_csv(self.out / f"{experiment.name}.csv", index=False, float_format="%.6g")
+        experiment.draw(table).savefig(self.out / f"{experiment.name}.png", dpi=100)
 
 
 def panels(table, column):
@@ -76,5 +83,6 @@ def panels(table, column):
     ]
 
 
-def _brief(value):
-    return f"{value:.4g}" if isinstance(value, float) else value
+def _stage(row):
+    """What progress is reported by: the first two columns."""
+    return list(row.values())[:2]

@@ -15,6 +15,8 @@ AFFINE = "Affine-MNIST"
 AFFINE_FAR = "Affine-MNIST, larger moves and scales"
 BEAMS = "OAM beams (simulated)"
 BEAMS_FAR = "OAM beams (simulated), stronger turbulence"
+# The official test part holds higher slices of the head than the training part. This mixes them.
+MRI_MIXED = "Brain MRI, split at random"
 
 # Least and greatest (shift, scale). NEAR and FAR are the paper's; it gives none for the whole set.
 _NEAR = (0, 7), (0.9, 1.2)
@@ -58,14 +60,19 @@ def load(run, name):
 
 def public(run, name):
     """A set from ``--data``. Where it has no test part, a quarter of it becomes one."""
-    if run.data is None or not (run.data / datasets.FILES[name]).is_file():
-        raise Unavailable(f"it needs {datasets.FILES[name]} in the folder given by --data")
-    images, labels = datasets.load(run.data, name)
-    if official := datasets.load(run.data, name, "test"):
+    if name == MRI_MIXED:
+        official = public(run, "Brain MRI")
+        return _split(np.concatenate(official[::2]), np.concatenate(official[1::2]))
+    images, labels = run.read(datasets.load, name)
+    if official := run.read(datasets.load, name, "test"):
         return ImageSet(images, labels, *official)
     if name == "Sign language":  # The paper takes the first three signs.
         chosen = np.isin(labels, np.unique(labels)[:3])
         images, labels = images[chosen], labels[chosen]
+    return _split(images, labels)
+
+
+def _split(images, labels):
     tested = np.random.default_rng(0).permutation(len(labels)) < len(labels) // 4
     return ImageSet(images[~tested], labels[~tested], images[tested], labels[tested])
 

@@ -3,11 +3,11 @@ classification" (Shifat-E-Rabbi et al.): its Figures 7 to 11."""
 
 from functools import partial
 
+import wasserlearn as wl
 from benchmarks.datasets import draw
 from experiments import methods, sets
 from experiments.methods import ABLATIONS, NETWORKS, OURS, RESNET, SHALLOW, SUBSPACE, VGG
 from experiments.runner import Experiment, panels
-from wasserlearn.reports.figures import plot_learning_curve
 
 SIZES = (1, 4, 16, 64, 256, 1024)
 N_REPEATS = 3  # The paper has ten. Networks and ablations get one, to fit the time.
@@ -24,6 +24,7 @@ LARGEST = {
     sets.AFFINE_FAR: (256, 64),
     sets.BEAMS_FAR: (64, 16),
 }
+LARGEST_TIMED = {SHALLOW: 16, RESNET: 1, VGG: 1}  # Timing trains a network once more.
 FAR = (sets.AFFINE_FAR, sets.BEAMS_FAR)
 
 
@@ -53,21 +54,32 @@ def _largest(run, set_name, method):
 def draw_curves(table):
     figure, parts = panels(table, "data")
     for ax, rows in parts:
-        plot_learning_curve(dict(list(rows.groupby("method", sort=False))), ax)
+        wl.plot_learning_curve(dict(list(rows.groupby("method", sort=False))), ax)
     return figure
 
 
-def draw_cost(table):
-    keys = ["data", "method", "per_class"]
-    costs = {"operations": "Floating-point operations", "fit_seconds": "Seconds"}
-    means = table.groupby(keys, sort=False).mean().reset_index().rename(columns=costs)
-    long = means.melt([*keys, "accuracy"], list(costs.values()), "unit", "cost")
-    figure, parts = panels(long.assign(panel=long["data"] + ": " + long["unit"]), "panel")
+def training_times(run):
+    """Seconds to train on Affine-MNIST. They mean something only on an idle machine."""
+    for set_name, data in run.available([sets.AFFINE], sets.load):
+        for method, model in run.available(OURS + NETWORKS, methods.build):
+            largest = min(_largest(run, set_name, method), LARGEST_TIMED.get(method, SIZES[-1]))
+            for per_class in (size for size in SIZES if size <= largest):
+                rows = draw(data.labels, per_class, 0)
+                train = data.images[rows], data.labels[rows]
+                cell = {"data": set_name, "method": method, "per_class": per_class}
+                seconds = run.once(methods.fit_seconds, model, *train)
+                yield (
+                    cell | {"seconds": seconds} | run.once(methods.score, model, *train, *data[2:])
+                )
+
+
+def draw_cost(unit, table):
+    means = table.groupby(["data", "method", "per_class"], sort=False).mean().reset_index()
+    figure, parts = panels(means, "data")
     for ax, rows in parts:
         for method, line in rows.groupby("method", sort=False):
-            label = method if line["cost"].notna().any() else None
-            ax.semilogx(line["cost"], 100 * line["accuracy"], "o-", label=label)
-        ax.set(xlabel=f"{rows['unit'].iloc[0]} of training", ylabel="Accuracy (%)")
+            ax.semilogx(line[unit], 100 * line["accuracy"], "o-", label=method)
+        ax.set(xlabel=f"Training cost ({unit})", ylabel="Accuracy (%)")
         ax.legend(frameon=False, fontsize="small")
     return figure
 
@@ -80,6 +92,9 @@ EXPERIMENTS = [
         "ablations", partial(curves, (sets.AFFINE, sets.BEAMS), (SUBSPACE, *ABLATIONS)), draw_curves
     ),
     Experiment(
-        "training-cost", partial(curves, (sets.AFFINE, "Sign language"), OURS + NETWORKS), draw_cost
+        "training-operations",
+        partial(curves, (sets.AFFINE, "Sign language"), OURS + NETWORKS),
+        partial(draw_cost, "operations"),
     ),
+    Experiment("training-seconds", training_times, partial(draw_cost, "seconds")),
 ]

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from sklearn.datasets import load_digits
 
-from experiments import beams, characters, sets
+import wasserlearn as wl
+from experiments import beams, characters, embedding_paper, embedding_sets, methods, sets
 from experiments.runner import Experiment, Run
 
 
@@ -51,8 +53,56 @@ def test_a_second_run_measures_only_what_is_new(tmp_path):
 def test_what_is_missing_is_listed(tmp_path):
     run = Run(tmp_path, quick=True)
     assert list(run.available([sets.AFFINE, sets.CHARACTERS], sets.load)) == []
-    assert "mnist.npz" in run.skipped[sets.AFFINE]
+    assert list(run.available(embedding_sets.NAMES, embedding_sets.load)) == []
+    assert list(run.available(methods.NETWORKS, methods.build)) == []
     assert "--font" in run.skipped[sets.CHARACTERS]
+    assert "--data" in run.skipped["COIL-20"]
+    assert "--quick" in run.skipped[methods.SHALLOW]
+
+
+def test_a_missing_file_is_named(tmp_path):
+    run = Run(tmp_path, data=tmp_path)
+    assert list(run.available([sets.MRI_MIXED], sets.public)) == []
+    assert list(run.available(["Newsgroups, 2"], embedding_sets.load)) == []
+    assert "alzheimer_mri.npz" in run.skipped[sets.MRI_MIXED]
+    assert "20news-bydate.tar.gz" in run.skipped["Newsgroups, 2"]
+
+
+@pytest.mark.skipif(not characters.DEBIAN_FONT.exists(), reason="needs fonts-wqy-zenhei")
+@pytest.mark.parametrize("name", methods.OURS)
+def test_one_example_a_class_is_enough_for_characters(name):
+    train, test = (characters.make_characters(1, n_classes=100, seed=seed) for seed in (0, 1))
+    assert methods.score(getattr(wl, name)(), *train, *test)["accuracy"] >= 0.99
+
+
+@pytest.mark.parametrize("name", methods.OURS)
+def test_counted_operations_cover_the_pixels_and_grow_with_the_data(name):
+    images, labels = wl.make_digits()
+    few, many = (
+        methods.score(getattr(wl, name)(), images[:n], labels[:n], images[:5], labels[:5])
+        for n in (10, 40)
+    )
+    assert images[:10].size < few["operations"]
+    assert 3.5 < many["operations"] / few["operations"] < 4**3
+
+
+def test_every_published_cell_is_there():
+    cells = embedding_paper.published().groupby(["task", "data"]).size()
+    assert cells["classification"].to_dict() == dict.fromkeys(embedding_paper.CLASSIFIED, 2 * 4 * 8)
+    assert cells["clustering"].to_dict() == dict.fromkeys(embedding_paper.CLUSTERED, 2 * 3 * 2)
+
+
+def test_a_table_sets_both_protocols_beside_the_published_cells(tmp_path):
+    digits = load_digits(n_class=3)
+    np.savez(tmp_path / "mnist.npz", images=digits.images[:45], labels=digits.target[:45])
+    run = Run(tmp_path, data=tmp_path, quick=True)
+    table = pd.DataFrame(embedding_paper.accuracies("classification", ["MNIST"], run))
+    assert set(table["data"]) == {"MNIST"}
+    cell = table.query("embedding == 'mds' and learner == 'RBF SVM'")
+    means = cell.pivot(index="metric", columns="protocol", values="mean")
+    assert means["published"].dropna().to_dict() == {"balanced": 0.91, "euclidean": 0.88}
+    assert means[["paper", "holdout"]].gt(0.8).sum().tolist() == [4, 4]
+    assert len(embedding_paper.draw_accuracies(table).axes[0].lines) == 4
 
 
 @pytest.mark.parametrize(("name", "millions"), [("ResNet-18", 11.68), ("VGG-11", 132.86)])
