@@ -1,6 +1,6 @@
 """Searching for ten neighbours, against solving every pair, on all cores.
 
-The time for every pair is extrapolated from whole rows drawn at random, which also check the search.
+The time for every pair is extrapolated from whole random rows, which also check the search.
 """
 
 import time

@@ -58,6 +58,7 @@ def test_each_worker_gets_the_data_once(client):
     workers = {pid for pid, _ in seen}
     assert len(seen) == len(workers) == 2
     assert os.getpid() not in workers
+    assert client.amm.running()
 
 
 def test_the_command_gives_the_matrix_of_threads(client, images, tmp_path, monkeypatch):

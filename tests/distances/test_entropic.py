@@ -106,8 +106,7 @@ def test_a_bad_option_is_named(digits, option):
 
 def test_a_missing_gpu_library_is_named(digits, monkeypatch):
     for library in ("cupy", "torch"):
-        monkeypatch.setitem(sys.modules, f"array_api_compat.{library}", None)
-        monkeypatch.delattr(f"array_api_compat.{library}", raising=False)
+        monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ValueError, match="CuPy or PyTorch"):
         wl.distance(*digits[:2], wl.Sinkhorn(device="cuda"))
 

@@ -126,8 +126,7 @@ def _in_parallel(
     job: _Job, blocks: Sequence[Any], n_jobs: int | None
 ) -> Generator[Any, None, None]:
     client = getattr(get_active_backend()[0], "client", None)
-    # On Dask, each worker gets the job once, and the blocks carry only a reference to it.
-    handle = job if client is None else client.scatter([job], broadcast=True, hash=False)[0]
+    handle = job if client is None else _broadcast(job, client)
     parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
     results = parallel(delayed(_run_block)(handle, block) for block in blocks)
     try:
@@ -140,6 +139,18 @@ def _in_parallel(
         job.cancelled = True
         with suppress(_Cancelled):
             results.throw(_Cancelled())
+
+
+def _broadcast(job: _Job, client: Any) -> Any:
+    """Send a job to each Dask worker once. The blocks then carry only a reference to it."""
+    # Dask's memory manager would drop the copies as they arrive, since no task needs them yet.
+    was_managed = client.amm.running()
+    client.amm.stop()
+    try:
+        return client.scatter([job], broadcast=True, hash=False)[0]
+    finally:
+        if was_managed:
+            client.amm.start()
 
 
 @cache

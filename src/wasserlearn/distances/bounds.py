@@ -14,7 +14,7 @@ from wasserlearn.distances.exact import EMD, Wasserstein
 from wasserlearn.distances.pairs import Pairs
 from wasserlearn.distances.slices import directions, n_dimensions, slice_means
 from wasserlearn.kernels.relaxed import relaxed_bounds
-from wasserlearn.kernels.slices import best_frame, best_line
+from wasserlearn.kernels.slices import largest_gaps
 
 N_LINES = 16
 N_VALUES = 512
@@ -67,10 +67,12 @@ class Bounds:
         _, n_bases, n_dims, n_bins = self.x.shape
         if isinstance(self.pairs.metric, Wasserstein):
             x, y = (means.reshape(len(means), n_bases, -1) for means in (self.x, self.y))
-            possible &= best_frame(x, y, rows, columns) / n_bins**0.5 < limits + self.margin
+            possible &= (
+                np.sqrt(largest_gaps(x, y, rows, columns, True) / n_bins) < limits + self.margin
+            )
         if self.has_relaxation:
             x, y = (means.reshape(len(means), n_bases * n_dims, -1) for means in (self.x, self.y))
-            possible &= best_line(x, y, rows, columns) < limits + self.margin
+            possible &= largest_gaps(x, y, rows, columns, False) / n_bins < limits + self.margin
             left = np.flatnonzero(possible)
             possible[left] = self.relaxed(rows[left], columns[left]) < limits[left] + self.margin
         return possible

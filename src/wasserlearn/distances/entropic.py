@@ -175,8 +175,8 @@ class Unbalanced(Sinkhorn):
 
 def _from_image(image: np.ndarray, pixel_size: float, offset: np.ndarray) -> _Sample:
     down, across = image.any(axis=1), image.any(axis=0)
-    rows = pixel_positions(len(down), pixel_size)[down, None] + offset[0]
-    columns = pixel_positions(len(across), pixel_size)[across, None] + offset[1]
+    rows = pixel_positions(image.shape[0], pixel_size)[down, None] + offset[0]
+    columns = pixel_positions(image.shape[1], pixel_size)[across, None] + offset[1]
     sample = _centred(image[down][:, across], rows, columns)
     return sample._replace(cell_area=pixel_size**2, default_reach=max(image.shape) * pixel_size / 4)
 
@@ -196,7 +196,7 @@ def _centred(mass: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> _Sample
     return _Sample(mass, 1.0, rows, columns, centre, radius, radius)
 
 
-def _are_equal(a: _Sample, b: _Sample) -> bool:
+def _are_equal(a: Any, b: Any) -> bool:
     return a.radius == b.radius and all(map(np.array_equal, a, b))
 
 

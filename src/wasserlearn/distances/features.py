@@ -70,7 +70,7 @@ class Euclidean(FeatureMetric):
 
     def learn(self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False) -> None:
         for earlier in ("grid_", "names_"):
-            vars(self).pop(earlier, None)
+            self.__dict__.pop(earlier, None)
         if isinstance(samples, Images):
             self.grid_ = covering_grid(samples)
         else:

@@ -28,33 +28,17 @@ def quantile_means(
 
 
 @kernel(fastmath=REORDER)
-def best_frame(x: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """For each pair, the largest Euclidean distance between ``x[row, k]`` and ``y[column, k]``."""
-    bounds = np.empty(len(rows))
+def largest_gaps(
+    x: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: np.ndarray, squared: bool
+) -> np.ndarray:
+    """For each pair, the largest sum of gaps, or their squares, of ``x[row, k] - y[column, k]``."""
+    largest = np.zeros(len(rows))
     for pair in range(len(rows)):
         first, second = x[rows[pair]], y[columns[pair]]
-        best = 0.0
-        for frame in range(first.shape[0]):
+        for group in range(first.shape[0]):
             total = 0.0
             for entry in range(first.shape[1]):
-                gap = first[frame, entry] - second[frame, entry]
-                total += gap * gap
-            best = max(best, total)
-        bounds[pair] = np.sqrt(best)
-    return bounds
-
-
-@kernel(fastmath=REORDER)
-def best_line(x: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """For each pair, the largest mean absolute gap between ``x[row, k]`` and ``y[column, k]``."""
-    bounds = np.empty(len(rows))
-    for pair in range(len(rows)):
-        first, second = x[rows[pair]], y[columns[pair]]
-        best = 0.0
-        for line in range(first.shape[0]):
-            total = 0.0
-            for part in range(first.shape[1]):
-                total += abs(first[line, part] - second[line, part])
-            best = max(best, total)
-        bounds[pair] = best / first.shape[1]
-    return bounds
+                gap = first[group, entry] - second[group, entry]
+                total += gap * gap if squared else abs(gap)
+            largest[pair] = max(largest[pair], total)
+    return largest

@@ -31,15 +31,17 @@ def backend_for(device: str) -> Backend:
     if check_choice("device", device, ["cpu", "cuda"]) == "cpu":
         return Backend(np, None, np.asarray, 2**15)
     with suppress(ImportError):
-        from array_api_compat import cupy
+        import array_api_compat.cupy
+        import cupy
 
         if cupy.cuda.is_available():
-            return Backend(cupy, None, cupy.asnumpy, 2**23)
+            return Backend(array_api_compat.cupy, None, cupy.asnumpy, 2**23)
     with suppress(ImportError):
-        from array_api_compat import torch
+        import array_api_compat.torch
+        import torch
 
         if torch.cuda.is_available():
-            return Backend(torch, "cuda", lambda array: array.cpu().numpy(), 2**23)
+            return Backend(array_api_compat.torch, "cuda", lambda array: array.cpu().numpy(), 2**23)
     raise ValueError(
         'The device "cuda" needs an NVIDIA GPU, and CuPy or PyTorch built for it. '
         'None was found. Install one, or use "cpu".'

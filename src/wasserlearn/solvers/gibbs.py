@@ -1,5 +1,6 @@
 """The Gaussian kernel between two grids, applied in the log domain one axis at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,19 +31,16 @@ class Gibbs:
         return cls(backend, (down, across), (backend.xp.exp(-down), backend.xp.exp(-across)))
 
     def transposed(self) -> "Gibbs":
-        (down, across), (rows, columns) = self.costs, self.factors
-        return Gibbs(self.backend, (down.mT, across.mT), (rows.mT, columns.mT))
+        return self._with_each(self.backend.xp.matrix_transpose)
 
     def take(self, pairs: Any) -> "Gibbs":
-        arrays = (*self.costs, *self.factors)
-        down, across, rows, columns = (self.backend.xp.take(a, pairs, axis=0) for a in arrays)
-        return Gibbs(self.backend, (down, across), (rows, columns))
+        return self._with_each(lambda array: self.backend.xp.take(array, pairs, axis=0))
 
     def log_apply(self, logs: Any, target_mass: Any) -> Any:
         """``log(kernel @ exp(logs))``: accurate where ``target_mass`` is positive, else finite."""
         xp = self.backend.xp
         peak = xp.max(logs, axis=(1, 2), keepdims=True)
-        sums = self.factors[0] @ xp.exp(logs - peak) @ self.factors[1].mT
+        sums = self.factors[0] @ xp.exp(logs - peak) @ xp.matrix_transpose(self.factors[1])
         if xp.min(sums) > SMALLEST_SUM:
             return xp.log(sums) + peak
         result = xp.log(sums + SMALLEST_SUM**1.1) + peak
@@ -55,10 +53,15 @@ class Gibbs:
             ]
         )
 
+    def _with_each(self, change: Callable[[Any], Any]) -> "Gibbs":
+        down, across, rows, columns = map(change, (*self.costs, *self.factors))
+        return Gibbs(self.backend, (down, across), (rows, columns))
+
     def _log_apply_slowly(self, logs: Any, pair: int) -> Any:
         down, across = (cost[pair, ...] for cost in self.costs)
         finite = self.backend.xp.clip(logs[pair, ...], LOG_OF_NOTHING, None)
-        return self._log_product(across, self._log_product(down, finite).mT).mT
+        turn = self.backend.xp.matrix_transpose
+        return turn(self._log_product(across, turn(self._log_product(down, finite))))
 
     def _log_product(self, cost: Any, logs: Any) -> Any:
         """``log(exp(-cost) @ exp(logs))``, with each sum scaled by its own largest term."""

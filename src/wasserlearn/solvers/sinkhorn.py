@@ -228,7 +228,9 @@ class _Solver:
     def _costs(self, a: Grids, b: Grids) -> tuple[Any, Any]:
         xp = self.backend.xp
         down, across = (
-            xp.sum(x * x, axis=2)[:, :, None] + xp.sum(y * y, axis=2)[:, None, :] - 2 * x @ y.mT
+            xp.sum(x * x, axis=2)[:, :, None]
+            + xp.sum(y * y, axis=2)[:, None, :]
+            - 2 * x @ xp.matrix_transpose(y)
             for x, y in [(a.rows, b.rows), (a.columns, b.columns)]
         )
         return down, across

@@ -45,6 +45,7 @@ def distances(
     After an interruption, the same command with -o goes on where it stopped.
     """
     from wasserlearn.cli.inputs import read_samples
+    from wasserlearn.data.foreground import Foreground
     from wasserlearn.distances.metric import ConvergenceError
     from wasserlearn.distances.pairs import Pairs
 
@@ -55,16 +56,17 @@ def distances(
         kind, default = ("images", "wasserstein") if samples.texts is None else ("documents", "emd")
         metric = metric or default
         if kind == "images":
-            samples = _objects(samples, data, background, jobs)
-        with classifying.naming_files(samples):
+            foreground = Foreground(background.value, n_jobs=jobs).fit(samples.samples)
+            samples = replace(samples, samples=foreground.transform(samples.samples))
+            note(foreground.describe())
+        with options.cluster(scheduler), classifying.naming_files(samples):
             pairs = Pairs.of(samples, None, options.chosen_metric(metric, device), jobs, True)
-        note(f'{len(samples):,} {kind}: {len(pairs):,} pairs under the "{metric}" metric.')
-        try:
-            with options.cluster(scheduler):
+            note(f'{len(samples):,} {kind}: {len(pairs):,} pairs under the "{metric}" metric.')
+            try:
                 _solve_and_write(pairs, samples, output, jobs)
-        except ConvergenceError as error:
-            first, second = (samples.names[index] for index in error.pair)
-            raise ValueError(f"{first} and {second}: {error.problem}") from None
+            except ConvergenceError as error:
+                first, second = (samples.names[index] for index in error.pair)
+                raise ValueError(f"{first} and {second}: {error.problem}") from None
 
 
 def _check_outputs(output: Path | None, *inputs: Path | None) -> None:
@@ -79,25 +81,6 @@ def _check_outputs(output: Path | None, *inputs: Path | None) -> None:
 
 def _row_list(output: Path) -> Path:
     return output.with_suffix(".rows.csv")
-
-
-def _objects(
-    images: "Dataset", path: Path, background: classifying.Background, jobs: int
-) -> "Dataset":
-    """The images with their objects as the mass, less the empty pages."""
-    from wasserlearn.data.foreground import Foreground
-
-    if background is classifying.Background.keep:
-        return images
-    empty = [index for index, image in enumerate(images.samples) if image.min() == image.max()]
-    if len(empty) == len(images):
-        raise ValueError(f"Every image in {path} is one flat colour. Try --background keep.")
-    for index in empty:
-        note(f"Skipped: {images.names[index]} is an empty page.")
-    images = images.take(sorted(set(range(len(images))) - set(empty)))
-    foreground = Foreground(background.value, n_jobs=jobs).fit(images.samples)
-    note(foreground.describe())
-    return replace(images, samples=foreground.transform(images.samples))
 
 
 def _solve_and_write(pairs: "Pairs", samples: "Dataset", output: Path | None, jobs: int) -> None:
