@@ -40,7 +40,7 @@ def main():
                 np.savez(data, images=images[:size], labels=labels[:size])
                 page = Path(options.keep or scratch) / f"{command}-{size}.html"
                 seconds, memory = measure(command, data, "-o", page)
-                weight = f"{page.stat().st_size / 1e6:.1f} MB"
+                weight = f"{page.stat().st_size / 1e6:.2g} MB"
                 print_row(command, f"{size:,}", f"{seconds:.0f}", f"{memory:.1f} GB", weight)
 
 

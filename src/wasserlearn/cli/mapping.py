@@ -1,14 +1,11 @@
 """What the commands that make and compare maps have in common."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from wasserlearn.cli.classifying import Background, check_output, without_blank_pages
-
-if TYPE_CHECKING:
-    from wasserlearn.data.dataset import Dataset
+from wasserlearn.cli.classifying import check_output
 
 Landmarks = Annotated[
     int | None,
@@ -28,10 +25,3 @@ def wants_page(output: Path | None, *inputs: Path | None) -> bool:
     if suffix not in (".html", ".htm", ".csv"):
         raise ValueError(f"Cannot tell what to write to {output}. End it with .html or .csv.")
     return suffix != ".csv"
-
-
-def usable(samples: "Dataset", path: Path, background: Background) -> "Dataset":
-    """Drop the empty pages, unless they are documents or are wanted as they are."""
-    if samples.texts is not None or background is Background.keep:
-        return samples
-    return without_blank_pages(samples, path)

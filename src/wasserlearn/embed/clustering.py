@@ -50,7 +50,7 @@ def spectral_directions(points: np.ndarray, n_clusters: int) -> np.ndarray:
 
     These are the graph's leading eigenvectors, the constant one too, with rows of unit length.
     """
-    graph, _ = neighbor_graph(VectorSpace(points), _N_NEIGHBORS)
+    graph, _ = neighbor_graph(VectorSpace(points, n_jobs=1), _N_NEIGHBORS)
     graph.data[:] = 1
     axes = eigenmap(graph, n_clusters - 1, tolerance=1e-6)
     return normalize(np.column_stack([np.ones(len(points)), axes]))

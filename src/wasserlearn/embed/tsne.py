@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count, effective_n_jobs
 from scipy import sparse
 
 from wasserlearn.core.blocks import progress_bar, raise_if_cancelled
@@ -41,7 +41,7 @@ def fit(space: Space, options: Options) -> Layout:
             early_exaggeration_iter=_EARLY_STEPS,
             n_iter=_LATE_STEPS,
             negative_gradient_method="fft" if on_grid else _exact_gradient(joint),
-            n_jobs=effective_n_jobs(options.n_jobs),
+            n_jobs=min(effective_n_jobs(options.n_jobs), cpu_count()),  # Not a cluster's cores.
             callbacks=tick,
             callbacks_every_iters=_STEPS_A_TICK,
         )

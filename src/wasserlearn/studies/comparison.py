@@ -135,8 +135,8 @@ def _sampled(given: Subject, max_samples: int | None, rng: np.random.RandomState
         return given
     # Samples are drawn one by one: only a split has to keep a group together.
     rows = Strata(given.labels, given.rows, rng).draw(given.rows, max_samples)
-    note = f"Using a random {len(rows):,} of the {len(given):,} samples, to stay quick."
-    return given.take(rows, note)
+    note = f"Using a random {len(rows):,} of the {len(given):,} samples."
+    return given.take(rows, f"{note} Raise max_samples (--max-samples) to use more.")
 
 
 def _reserved_rows(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from wasserlearn.cli import classifying, options
-from wasserlearn.cli.mapping import Faces, Landmarks, usable, wants_page
+from wasserlearn.cli.mapping import Faces, Landmarks, wants_page
 from wasserlearn.cli.terminal import note
 from wasserlearn.distances.names import METRICS
 
@@ -64,10 +64,9 @@ def compare(
 
     is_page = wants_page(output, data, vectors)
     metrics = _chosen_metrics(metric or [], device)
-    with classifying.noting_compilation(), options.cluster(scheduler):
+    with classifying.noting_compilation():
         samples = read_samples(data, vectors, labelled=True, size=size, faces=faces, raw_texts=True)
-        samples = usable(samples, data, background)
-        with classifying.naming_files(samples):
+        with options.cluster(scheduler), classifying.naming_files(samples):
             result = comparison.compare(
                 samples,
                 metrics=metrics or None,

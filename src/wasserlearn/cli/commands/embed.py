@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wasserlearn.cli import classifying, options
-from wasserlearn.cli.mapping import Faces, Landmarks, usable, wants_page
+from wasserlearn.cli.mapping import Faces, Landmarks, wants_page
 from wasserlearn.cli.terminal import note
 
 if TYPE_CHECKING:
@@ -68,8 +68,8 @@ def embed(
 
     is_page = wants_page(output, data, vectors)
     options.chosen_metric(metric or _IMAGE_METRIC, device)  # A typo should not wait for the data.
-    with classifying.noting_compilation(), options.cluster(scheduler):
-        samples = usable(read_samples(data, vectors, size=size, faces=faces), data, background)
+    with classifying.noting_compilation():
+        samples = read_samples(data, vectors, size=size, faces=faces)
         if clusters is not None:
             check_cluster_count(clusters, len(samples))
         metric = metric or (_IMAGE_METRIC if samples.texts is None else _DOCUMENT_METRIC)
@@ -85,10 +85,10 @@ def embed(
             n_jobs=jobs,
             verbose=True,
         )
-        with classifying.naming_files(samples):
+        with options.cluster(scheduler), classifying.naming_files(samples):
             points = embedding.fit_transform(samples)
-        _note_findings(embedding)
-        found = None if clusters is None else cluster(points, clusters, clustering.value, seed)
+    _note_findings(embedding)
+    found = None if clusters is None else cluster(points, clusters, clustering.value, seed)
     if found is not None and samples.labels is not None:
         known = samples.labels.astype(str) != ""
         accuracy = clustering_accuracy(samples.labels[known], found[known])
