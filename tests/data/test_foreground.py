@@ -33,6 +33,11 @@ FORMS = {
     "camera offset": (noisy(DIGITS / 2 + 60, 4).astype(np.uint16) * 30, "dark"),
     "noise clipped at black": (noisy(DIGITS), "dark"),
     "noise clipped at white": (noisy(255 - DIGITS), "light"),
+    "hot pixel": (
+        np.where((ROWS[9] == ROWS) & (ROWS[4] == COLUMNS), 65535, 1000 + noisy(DIGITS)),
+        "dark",
+    ),
+    "scanner edge": (np.where(COLUMNS < -0.9, 0, scans()), "light"),
     "ramp": (scans() + 45 * COLUMNS - 15 * ROWS, "light"),
     "vignette": (scans() + 30 - 35 * (ROWS**2 + COLUMNS**2), "light"),
     "either polarity": (np.concatenate([scans()[:30], 255 - scans()[30:]]), "mixed"),

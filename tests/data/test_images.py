@@ -78,6 +78,12 @@ def test_wrapping_folders_and_parts_are_not_classes(tmp_path, save, part):
     assert part in data.notes[0]
 
 
+def test_val_serves_as_the_test_part(tmp_path, save):
+    for name in ["train/cat/1", "train/dog/1", "val/cat/1", "val/dog/1"]:
+        save(name)
+    assert wl.load_images(tmp_path, part="test").names == ["val/cat/1", "val/dog/1"]
+
+
 @pytest.mark.parametrize(
     ("names", "labels"),
     [

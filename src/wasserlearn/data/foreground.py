@@ -16,7 +16,13 @@ from wasserlearn.core.validation import (
     same_shape_stacks,
     take,
 )
-from wasserlearn.data.separation import is_on_zeros, is_plain, measure_relief, object_mass
+from wasserlearn.data.separation import (
+    edge_depths,
+    is_on_zeros,
+    is_plain,
+    measure_relief,
+    object_mass,
+)
 
 BACKGROUNDS = ("auto", "dark", "light", "keep")
 _DESCRIPTIONS = {
@@ -108,8 +114,11 @@ class Foreground(TransformerMixin, BaseEstimator):
         if self.background == "light":
             rows = np.arange(len(stack))
         else:
-            # Where backgrounds are known to be dark, an object may cover most of the border.
-            rows = np.flatnonzero(~is_on_zeros(stack, 0.15 if self.background_ == "dark" else 0.5))
+            rows = np.flatnonzero(~is_on_zeros(stack, 0.5))
+        if self.background_ == "dark" and len(rows):
+            # An object may then cover most of the border. A scanner's black edge only looks so.
+            doubtful = stack[rows]
+            rows = rows[~is_on_zeros(doubtful, 0.15) | edge_depths(doubtful).any(axis=0)]
         if not len(rows):
             return stack
         relief = measure_relief(stack[rows])

@@ -14,7 +14,10 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.data.tables import Row
 
 PARTS = ("train", "test")
-_PART_FOLDERS = {"train": ("train", "training"), "test": ("test", "testing")}
+_PART_FOLDERS = {
+    "train": ("train", "training"),
+    "test": ("val", "valid", "validation", "test", "testing"),
+}
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 _LABEL_IN_NAME = re.compile(r"([^\W\d_][\w-]*?)(?:\.|__).")
 _DIGITS = re.compile(r"\d+")
@@ -174,8 +177,9 @@ def _choose_part(files: list[File], part: str) -> tuple[list[File], tuple[str, .
     found = {
         name: folder
         for name, endings in _PART_FOLDERS.items()
+        for ending in endings  # The last one found wins.
         for folder in folders
-        if re.split(r"[-_ ]", folder.lower())[-1] in endings
+        if re.split(r"[-_ ]", folder.lower())[-1] == ending
     }
     if len(found) < len(PARTS):
         return files, ()

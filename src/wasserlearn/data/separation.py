@@ -40,8 +40,36 @@ def is_on_zeros(stack: np.ndarray, least_share: float) -> np.ndarray:
     return (empty_border > least_share) & (specks <= _MOST_LONE_PIXELS)
 
 
+def edge_depths(images: np.ndarray) -> np.ndarray:
+    """A scanner edge's thickness, shape ``(4, n)``: a thin bar along a side of a plain page."""
+    depths = np.zeros((4, len(images)), int)
+    if min(images.shape[1:]) < 16:
+        return depths
+    border = borders(images).astype(np.float32)
+    level = np.median(border, axis=1)[:, None]
+    departures = np.abs(border - level)
+    step = 0.4 * departures.max(axis=1, keepdims=True)
+    is_quiet = (departures < step).mean(axis=1) > 0.6
+    for depth, side in zip(depths, _sides(images), strict=True):
+        is_barred = (np.abs(side[:, 0] - level) > step).mean(axis=1) > 0.95
+        for index in np.flatnonzero(is_quiet & is_barred):
+            lines = side[index, : side.shape[1] // 8 + 2]
+            depth[index] = np.argmax(
+                (np.abs(lines - level[index]) > step[index]).mean(axis=1) < 0.5
+            )
+    return depths
+
+
+def _sides(images: np.ndarray) -> list[np.ndarray]:
+    """Views with each side in turn at the top."""
+    return [np.rot90(images, turns, (1, 2)) for turns in range(4)]
+
+
 def measure_relief(stack: np.ndarray) -> Relief:
     images = unit_peak(stack)
+    for side, depths in zip(_sides(images), edge_depths(images), strict=True):
+        for index in np.flatnonzero(depths):
+            side[index, : depths[index] + 1] = side[index, depths[index] + 1]
     residuals, smoothed = np.empty_like(images), np.empty_like(images)
     noise, is_shaded = np.empty(len(images), np.float32), np.zeros(len(images), bool)
     subtract_background(images, residuals, smoothed, noise, is_shaded)

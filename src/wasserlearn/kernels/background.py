@@ -46,6 +46,28 @@ def subtract_background(
         noise[i] = max(spread, grain)
         _subtract(images[i], surface, residuals[i])
         _smooth(residuals[i], smoothed[i])
+        if _clear_spikes(residuals[i].reshape(-1), smoothed[i].reshape(-1), 6 * noise[i]):
+            _smooth(residuals[i], smoothed[i])
+
+
+@kernel
+def _clear_spikes(residual: np.ndarray, smoothed: np.ndarray, least: float) -> bool:
+    """Clear hot pixels, which outweigh all their neighbours, unless the image is made of such."""
+    strong = spikes = 0
+    for k in range(len(residual)):
+        strong += abs(residual[k]) > least
+        spikes += _is_spike(residual[k], smoothed[k], least)
+    if not 0 < 3 * spikes < strong:
+        return False
+    for k in range(len(residual)):
+        if _is_spike(residual[k], smoothed[k], least):
+            residual[k] = (9 * smoothed[k] - residual[k]) / 8
+    return True
+
+
+@kernel
+def _is_spike(value: float, mean: float, least: float) -> bool:
+    return abs(value) > max(least, 4 * abs(9 * mean - value))
 
 
 @kernel
