@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import ot
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import cdist, squareform
 from threadpoolctl import threadpool_limits
 
 import wasserlearn as wl
@@ -35,7 +35,7 @@ def images(options):
     for case, (name, factor, count) in IMAGE_CASES.items():
         batch = reduced(datasets.sample(options.data, name, count, seed=1)[0], factor)
         measures = [image_measure(image) for image in batch]
-        peers = [by_wasserstein(measures, options.peer_python), by_pot(measures, "sqeuclidean")]
+        peers = [by_wasserstein(measures, options.peer_python), by_pot(measures, ot.dist, 2)]
         print_comparison(case, by_us(batch, "wasserstein"), peers)
 
 
@@ -45,8 +45,11 @@ def documents(options):
     measures = wl.DocumentMeasures(newsgroups.glove(options.data)).fit_transform(texts)
     print_header("W1", "Pairs", "wasserlearn", "POT", "Largest relative difference")
     words = np.mean([len(measure.points) for measure in measures])
-    case = f"20 Newsgroups, {words:.0f} distinct words a post"
-    print_comparison(case, by_us(measures, "emd"), [by_pot(measures, "euclidean")])
+    ours = by_us(measures, "emd")
+    # ot.dist uses a matrix product, which leaves equal words slightly apart.
+    for name, lengths in {"ot.dist": partial(ot.dist, metric="euclidean"), "cdist": cdist}.items():
+        case = f"Posts of {words:.0f} distinct words; POT with `{name}`"
+        print_comparison(case, ours, [by_pot(measures, lengths, power=1)])
 
 
 def cores(options):
@@ -85,18 +88,18 @@ def by_us(samples, metric):
     return squareform(work()), best_seconds(work)
 
 
-def by_pot(measures, cost):
+def by_pot(measures, cost_matrix, power):
     clouds = [(measure.points, measure.shares) for measure in measures]
     pairs = [(a, b) for index, a in enumerate(clouds) for b in clouds[index + 1 :]]
     costs = []
 
     def work():
         for (p, a), (q, b) in pairs:
-            costs.append(ot.emd2(a, b, ot.dist(p, q, cost), numItermax=10**9))
+            costs.append(ot.emd2(a, b, cost_matrix(p, q), numItermax=10**9))
 
     with threadpool_limits(1):
         seconds = best_seconds(work, repeats=1)
-    return np.sqrt(costs) if cost == "sqeuclidean" else np.array(costs), seconds
+    return np.power(costs, 1 / power), seconds
 
 
 def by_wasserstein(measures, python):

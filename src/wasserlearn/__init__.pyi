@@ -15,6 +15,7 @@ from .data.images import load_images as load_images
 from .data.measures import Measure as Measure
 from .data.reducing import reduce_images as reduce_images
 from .data.synthetic import make_digits as make_digits
+from .data.synthetic import place as place
 from .data.word_vectors import WordVectors as WordVectors
 from .data.word_vectors import load_word_vectors as load_word_vectors
 from .distances.entropic import Sinkhorn as Sinkhorn

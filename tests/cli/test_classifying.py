@@ -208,3 +208,18 @@ def test_compiling_is_noted_once_and_only_when_it_happens(capsys):
         with noting_compilation():
             assert double(1) + double(1.0) == 4
         assert capsys.readouterr().err.count("Compiling") == n_notes
+
+
+def test_an_output_never_replaces_an_image(run, model):
+    victim = Path("train", "007", "0.png")
+    before = victim.read_bytes()
+    assert "is an image" in run("fit", "train", "-o", victim).err
+    assert "is an image" in run("predict", model, "train", "-o", victim).err
+    assert victim.read_bytes() == before
+
+
+def test_a_class_may_be_named_unknown(run):
+    train = write_digits(Path("train"), names=["unknown", "b"])
+    assert "Classes: 2 (b, unknown)" in run("fit", train, "-o", "model", *QUICK).err
+    row = by_file(run("predict", "model", train).out)["unknown/0.png"]
+    assert (row["label"], row["known"]) == ("unknown", "true")

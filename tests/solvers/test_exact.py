@@ -206,7 +206,9 @@ def test_the_limit_counts_only_pixels_with_mass():
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_ends_the_work_inside_a_pair(n_jobs):
+def test_ctrl_c_ends_the_work_inside_a_pair(n_jobs, request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's & ignores it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     images = np.random.default_rng(0).random((3, 360, 360))  # A minute's work a pair.
     wl.distance(*images[:2, :4, :4])
     others = set(threading.enumerate())
@@ -218,3 +220,12 @@ def test_ctrl_c_ends_the_work_inside_a_pair(n_jobs):
         if thread.name == "simplex":
             thread.join(deadline - time.monotonic())
             assert not thread.is_alive()
+
+
+@both_metrics
+@pytest.mark.parametrize("fill", [1e8, 1e20, 9.97e36])
+def test_a_far_point_that_both_hold_does_not_blur_the_rest(metric, fill):
+    near = np.random.default_rng(0).normal(size=(2, 99, 2))
+    expected = by_pot(*map(wl.Measure, near), metric) * 0.99 ** (1 / POWERS[metric])
+    a, b = (wl.Measure(np.r_[points, [[fill, fill]]]) for points in near)
+    assert wl.distance(a, b, metric) == exactly(expected)

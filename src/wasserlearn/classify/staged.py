@@ -76,6 +76,12 @@ class StagedClassifier(DistanceClassifier):
         return self._check(X)
 
     def _check(self, X: Any) -> Batch:
+        shape = getattr(X, "shape", ())
+        if len(shape) == 3 and shape[2] in (3, 4) and min(shape[:2]) >= 8:
+            raise ValueError(
+                f"An array of shape {shape} looks like one colour image. "
+                "Make it grey, and put it in a list."
+            )
         return check_images(X, self.image_shape)
 
     def _fit_cleaning(self, samples: Batch) -> None:

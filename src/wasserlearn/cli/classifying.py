@@ -1,7 +1,7 @@
 """What the commands that classify images have in common."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -85,13 +85,18 @@ def without_blank_pages(images: "Dataset", path: Path) -> "Dataset":
 
 
 def check_output(output: Path, *inputs: Path | None) -> None:
-    """Refuse an output that cannot be written, or that would replace an input."""
+    """Refuse an output that cannot be written, or that would replace an input or an image."""
+    from PIL import Image
+
     from wasserlearn.core.files import check_writable
 
     check_writable(output)
     for source in filter(None, inputs):
         if output.is_file() and source.exists() and output.samefile(source):
             raise ValueError(f"{output} is also an input, and would be lost. Choose another name.")
+    if output.is_file():
+        with suppress(OSError), Image.open(output):
+            raise ValueError(f"{output} is an image, and would be lost. Choose another name.")
 
 
 @contextmanager

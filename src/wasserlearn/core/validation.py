@@ -42,6 +42,8 @@ def as_real(values: Any) -> np.ndarray:
     """An array of real numbers or bools, without a copy where it already is one."""
     if sparse.issparse(values):
         raise ValueError("Sparse input is not supported. Convert it with .toarray().")
+    if hasattr(values, "samples") and hasattr(values, "skipped"):
+        raise ValueError("Expected samples, but got a whole Dataset. Give its .samples.")
     array = np.asarray(values)
     if array.dtype.kind == "c":
         raise ValueError("Complex data not supported. Take the magnitude with numpy.abs.")

@@ -17,9 +17,10 @@ def summary(evaluation: Evaluation) -> str:
         f"Accuracy: {evaluation.accuracy:.1%} in {len(evaluation.predictions):,} tests",
         f"Mean over classes: {evaluation.balanced_accuracy:.1%}",
     ]
+    n_unknown = (~evaluation.rejections["known"]).sum()
     for alpha, lost, caught, _ in evaluation.rejection_rates([0.05]).itertuples():
         lines.append(
-            f"Called unknown at alpha {alpha}: {caught:.1%} of unknown images, "
+            f"Called unknown at alpha {alpha}: {caught:.1%} of {n_unknown:,} unknown images, "
             f"{lost:.1%} of known ones"
         )
     return "\n".join(lines)

@@ -114,7 +114,7 @@ def plot_rejection(evaluation: "Evaluation", ax: Axes | None = None) -> Figure:
     ax.plot(rates["unknown_rejected"], color=ORANGE, label="Unknown classes")
     ax.plot(rates["known_rejected"], color=BLUE, label="Known classes")
     ax.plot([0, largest], [0, largest], ":", color=GREY, label="α itself")
-    ax.set(xlim=(0, largest), ylim=(0, 1.02))
+    ax.set(xlim=(0, largest), ylim=(-0.02, 1.02))
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.legend(frameon=False, fontsize="small", loc="center right")
     return _finish(ax, "α", "Called unknown")
@@ -139,15 +139,17 @@ def plot_likelihoods(evaluation: "Evaluation", *, most: int = 6) -> Figure:
     typical = table["distance"].where(table["known"]).groupby(table["repeat"]).transform("median")
     table = table.assign(distance=table["distance"] / typical.where(typical > 0, 1))
     attracted = (~table["known"]).groupby(table["nearest"]).sum()
+    if attracted.any():
+        attracted = attracted[attracted > 0]
     shown = attracted.nlargest(check_count("most", most)).index.sort_values()
     n_columns = min(len(shown), 3)
     n_rows = -(-len(shown) // n_columns)
-    figure = Figure((3.1 * n_columns, 0.6 + 2.0 * n_rows), layout="constrained")
+    figure = Figure((3.1 * n_columns, 0.8 + 2.2 * n_rows), layout="constrained")
     for place, label in enumerate(shown, start=1):
         ax = figure.add_subplot(n_rows, n_columns, place)
         _draw_likelihood(ax, table[table["nearest"] == label], label)
     figure.supxlabel("Distance to the class (1 is typical of known images)", size="medium")
-    figure.supylabel("Own images farther away", size="medium")
+    figure.supylabel("Share of the class beyond it", size="medium")
     handles, names = figure.axes[0].get_legend_handles_labels()
     figure.legend(handles, names, loc="outside upper right", ncols=2, frameon=False)
     return figure

@@ -1,5 +1,6 @@
 """A model's answers for image files, however many there are."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -57,11 +58,14 @@ def predict_files(
 
 def calibration_summary(model: OpenSetClassifier) -> str:
     """Which α a fitted model can support, in a sentence."""
-    usual = [alpha for alpha in (0.001, 0.01, 0.05, 0.1) if model.can_calibrate(alpha)]
+    usual = [alpha for alpha in (0.001, 0.01, 0.02, 0.05, 0.1) if model.can_calibrate(alpha)]
     scores = f"The training images gave {model.n_scores_:,} calibration scores"
     if usual:
         return f"{scores}: enough to tell unknown images at an alpha of {usual[0]} or more."
-    return f"{scores}: too few to tell unknown images. Alpha 0.1 needs 9, and 0.05 needs 19."
+    return (
+        f"{scores}: too few to tell unknown images. Alpha 0.1 needs 9, and 0.05 needs 19. "
+        "Each image gives one, if its class has another."
+    )
 
 
 def _supported_alpha(model: Any, alpha: float | None) -> float | None:
@@ -70,7 +74,9 @@ def _supported_alpha(model: Any, alpha: float | None) -> float | None:
     elif model.can_calibrate(alpha := alpha or model.alpha):
         return alpha
     else:
-        reason = f"Too few training images for alpha {alpha}. {calibration_summary(model)}"
+        needed = math.ceil(1 / alpha) - 1
+        reason = f"Too few training images: alpha {alpha} needs {needed:,}. "
+        reason += calibration_summary(model)
     warnings.warn(f"`known` is left empty. {reason}", stacklevel=3)
     return None
 
@@ -108,10 +114,11 @@ def _chunk_predictions(model: Any, chunk: Dataset, alpha: float | None) -> Itera
 
 
 def _answers(model: Any, images: Any) -> Iterator[tuple[Any, float | None]]:
-    if isinstance(model, OpenSetClassifier):
+    if isinstance(model, OpenSetClassifier) and model.n_scores_:
         labels, p_values = model.assess(images)
         return zip(labels.tolist(), p_values.tolist(), strict=True)
-    return ((label, None) for label in model.predict(images).tolist())
+    classifier = model.estimator_ if isinstance(model, OpenSetClassifier) else model
+    return ((label, None) for label in classifier.predict(images).tolist())
 
 
 def _was_an_image(name: str, reason: str) -> bool:

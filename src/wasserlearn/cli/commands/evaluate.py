@@ -29,6 +29,7 @@ def evaluate(
     jobs: Jobs = -1,
 ) -> None:
     """Measure how well labelled images can be classified, and write a report."""
+    from wasserlearn.cli.inputs import read_images
     from wasserlearn.reports.evaluation import summary, write_evaluation
     from wasserlearn.studies import evaluation
 
@@ -37,8 +38,8 @@ def evaluate(
         raise ValueError(f"The report is a web page: end its name with .html, unlike {output}.")
     classifier = classifying.chosen_classifier(method, rotation, background, jobs)
     with classifying.noting_compilation():
-        images = classifying.read_labelled(data)
-        tests = None if test is None else classifying.read_labelled(test, "test")
+        images = read_images(data, labelled=True)
+        tests = None if test is None else read_images(test, "test", labelled=True)
         with classifying.naming_files(images, tests):
             result = evaluation.evaluate(
                 images.samples,

@@ -28,21 +28,29 @@ def fit(
     jobs: Jobs = -1,
 ) -> None:
     """Learn the classes of labelled images, and save the model."""
+    import numpy as np
+
     import wasserlearn as wl
+    from wasserlearn.cli.inputs import read_images
     from wasserlearn.studies.prediction import calibration_summary
+    from wasserlearn.studies.splits import listed
 
     classifying.check_output(output, data)
     classifier = classifying.chosen_classifier(method, rotation, background, jobs)
     with classifying.noting_compilation():
-        images = classifying.read_labelled(data)
+        images = read_images(data, labelled=True)
         model = wl.OpenSetClassifier(classifier.set_params(verbose=True), verbose=True)
+        # The CSV has a column for known, so the usual unknown labels are free to name a class.
+        if {"unknown", -1} & set(np.asarray(images.labels).tolist()):
+            model.set_params(unknown_label="(no known class)")
         with classifying.naming_files(images):
             model.fit(images.samples, images.labels, images.groups)
     # Whoever loads the model in Python has not asked for progress bars.
     for estimator in (model, classifier, model.estimator_):
         estimator.set_params(verbose=False, n_jobs=-1)
     wl.save(model, output)
-    note(f"Learned from {len(images):,} images. Classes: {len(model.classes_):,}.")
+    classes = f"{len(model.classes_):,} ({listed(model.classes_, most=12)})"
+    note(f"Learned from {len(images):,} images. Classes: {classes}.")
     note(model.estimator_.foreground_.describe())
     if method is classifying.Method.transport:
         note(_POSES[model.estimator_.transform_.pose])

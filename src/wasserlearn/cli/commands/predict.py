@@ -1,5 +1,6 @@
 """wasserlearn predict"""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from wasserlearn.studies.prediction import Prediction
 
 _KNOWN = {True: "true", False: "false", None: ""}
+_OUTCOMES = {True: "known", False: "unknown", None: "labelled"}
 
 
 def predict(
@@ -44,16 +46,21 @@ def predict(
 
     if output is not None:
         classifying.check_output(output, model, data)
+        if output.suffix.lower() not in ("", ".csv", ".txt"):
+            raise ValueError(f"The answers are CSV: end the name with .csv, unlike {output}.")
+    counts: Counter[str] = Counter()
     with classifying.noting_compilation():
-        rows = _rows(predict_files(wl.load(model), data, alpha, verbose=output is not None))
+        rows = _rows(predict_files(wl.load(model), data, alpha, verbose=output is not None), counts)
         first = next(rows)  # If there is nothing to read, not even the header is written.
         write_csv(("file", "label", "p_value", "known"), chain([first], rows), output)
     if output is not None:
-        note(f"Wrote {output}")
+        tally = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
+        note(f"Wrote {output}: {tally}.")
 
 
-def _rows(predictions: Iterator["Prediction"]) -> Iterator[tuple[Any, ...]]:
+def _rows(predictions: Iterator["Prediction"], counts: Counter[str]) -> Iterator[tuple[Any, ...]]:
     for file, label, p_value, known, problem in predictions:
+        counts["not classified" if problem else _OUTCOMES[known]] += 1
         if problem:
             note(f"Not classified: {file} {problem}")
         yield file, label, None if p_value is None else f"{p_value:.6g}", _KNOWN[known]

@@ -8,11 +8,14 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 TAG_MASK = 2**24 - 1
+
+# Callers leave out the first argument of an intrinsic, which type checkers cannot know.
+intrinsic: Any = extending.intrinsic
 
 
 class _Lanes(types.Type):
@@ -130,6 +133,16 @@ def lane_bits(typing: Any, mask: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), ir.IntType(64))
 
     return types.int64(mask), build
+
+
+@intrinsic
+def first_lane(typing: Any, bits: Any) -> Any:
+    """The lowest bit that is set in a result of :func:`lane_bits`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), build
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .steps import helper, step, two_sum
+from .steps import helper, signed, step, two_sum
 from .tree import Tree, parents_first
 
 NOISE = 2.0**-50
@@ -59,7 +59,7 @@ def leave_shared_mass(a: Side, b: Side, moves: Moves, count: int) -> int:
         table[_slot_of(table, b.points, b.points, b.chosen[rank])] = b.chosen[rank] + 1
     for rank in range(len(a.chosen)):
         source = a.chosen[rank]
-        target = np.int64(table[_slot_of(table, b.points, a.points, source)]) - 1
+        target = signed(table[_slot_of(table, b.points, a.points, source)]) - 1
         shared = min(a.shares[source], b.shares[target]) if target >= 0 else 0.0
         if shared > 0:
             supply, demand = a.shares[source] - shared, b.shares[target] - shared
@@ -77,7 +77,7 @@ def _slot_of(table: np.ndarray, listed: np.ndarray, points: np.ndarray, point: i
     for axis in range(points.shape[1]):
         bits = np.float64(points[point, axis] + 0.0).view(np.uint64)  # -0.0 + 0.0 is 0.0.
         code += (bits ^ bits >> np.uint64(32)) * np.uint64(2654435761 * axis + 1)
-    slot = np.int64(code * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * len(table) >> 32
+    slot = signed(code * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * len(table) >> 32
     while table[slot]:
         axis = 0
         while axis < points.shape[1] and listed[table[slot] - 1, axis] == points[point, axis]:

@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .costs import GROUP, NEVER, TILE, Costs, cheapest, group_costs, offset, tile_costs
-from .lanes import lane_bits, load, lowest, repeat, store, where
-from .steps import helper, round_up, step
+from .lanes import first_lane, lane_bits, load, lowest, repeat, store, where
+from .steps import helper, round_up, signed, step
 from .tree import Tree
 
 _MARGIN = 1e-12  # Far more than rounding can add to a bound.
@@ -37,7 +36,7 @@ def make_shortlists(costs: Costs, groups: np.ndarray) -> Shortlists:
     else:
         for source in range(n_sources):
             for slot in range(n_slots):
-                group = np.int64(groups[source, slot])
+                group = signed(groups[source, slot])
                 store(listed, (source * n_slots + slot) * GROUP, group_costs(costs, source, group))
     return Shortlists(groups, listed)
 
@@ -92,12 +91,12 @@ def review(tree: Tree, costs: Costs, lists: Shortlists, tolerance: float, stop: 
             bounds = (gaps * gaps if costs.squared else gaps) + load(floors, first, TILE)
             near = lane_bits(bounds < ceiling)
             while near:
-                start = (first + trailing_zeros(near)) * TILE
+                start = (first + first_lane(near)) * TILE
                 near &= near - 1
                 prices = tile_costs(costs, source, start) + load(potential, start, TILE)
                 gaining = lane_bits(prices - own < -tolerance)
                 while gaining:
-                    group = trailing_zeros(gaining) // GROUP * GROUP
+                    group = first_lane(gaining) // GROUP * GROUP
                     gaining &= -1 << group + GROUP
                     _offer(costs, lists, potential, source, start + group)
                     found = True
@@ -138,4 +137,4 @@ def _tile_balls(costs: Costs, potential: np.ndarray) -> tuple[Costs, np.ndarray,
         for target in range(start, start + TILE):
             floor = min(floor, potential[target] + offset(costs, target))
         floors[tile] = floor - _MARGIN * abs(floor) if start == tile * TILE else NEVER
-    return Costs(costs.sources, centres, np.empty(0, np.float64), np.bool_(False)), radii, floors
+    return Costs(costs.sources, centres, np.empty(0, np.float64), False), radii, floors

@@ -16,7 +16,7 @@ from .steps import squared_length, stage, step
 from .tree import OUTSIDE, Arcs, Tree, arc_above, grow_tree
 
 ACCURACY = 1e-10
-"""The cost found is proved to exceed the least by no more than this share."""
+"""The cost found may exceed the least by this share, or by 1e-28 of the dearest arc's."""
 
 _MANY_AXES = 8  # From here on, neighbouring points say little about each other.
 _MATRIX_SIZE = 2**22  # With many axes, problems of up to this many arcs skip the coarse levels.

@@ -5,7 +5,7 @@ import numpy as np
 from .costs import NEVER, TILE, cheapest
 from .hierarchy import Hierarchy, level_of
 from .lanes import load, store
-from .steps import helper, squared_length, stage, step
+from .steps import helper, signed, squared_length, stage, step
 from .tree import Arcs, Tree, list_arcs
 
 
@@ -48,7 +48,7 @@ def _split_sources(
         stops[merged + 1] += stops[merged]
     queue, keys = np.empty(n_arcs, np.uint32), np.empty(n_arcs, np.float64)
     for arc in range(n_arcs):
-        merged, partner = np.int64(arcs.source[arc]), np.int64(arcs.target[arc])
+        merged, partner = signed(arcs.source[arc]), signed(arcs.target[arc])
         to_first = squared_length(points, 2 * merged, partners, partner)
         to_second = squared_length(points, min(2 * merged + 1, len(points) - 1), partners, partner)
         if not squared:
@@ -58,7 +58,7 @@ def _split_sources(
 
     start = 0
     for merged in range(n_merged):
-        _sort(keys, queue, start, np.int64(stops[merged]))
+        _sort(keys, queue, start, signed(stops[merged]))
         half, wanted = 2 * merged, masses[2 * merged]
         for rank in range(start, stops[merged]):
             arc = queue[rank]
@@ -70,7 +70,7 @@ def _split_sources(
                 n_arcs += 1
                 wanted += masses[half]
             wanted -= flow
-        start = np.int64(stops[merged])
+        start = signed(stops[merged])
 
 
 @helper

@@ -1,5 +1,7 @@
 """How the parts of the solver are compiled, and the arithmetic that they share."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numba.extending import register_jitable
@@ -13,6 +15,11 @@ helper = register_jitable(**_OPTIONS, _nrt=False, forceinline=True)
 
 # For code that only calls steps. Compiled apart, it would optimise them all once more.
 stage = numba.njit(inline="always")
+
+# Casts between whole numbers, which are all `int` in the annotations. Indexing by an unsigned one
+# saves the test for a negative index.
+signed: Any = np.int64
+unsigned: Any = np.uint32
 
 
 @helper

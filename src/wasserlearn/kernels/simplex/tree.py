@@ -6,7 +6,7 @@ import numpy as np
 
 from .costs import TILE
 from .lanes import load, lowest, store, where
-from .steps import helper, round_up, step
+from .steps import helper, round_up, signed, step, unsigned
 
 OUTSIDE = 2**30
 """The entry time of a node that only pads the arrays."""
@@ -55,7 +55,7 @@ def grow_tree(arcs: Arcs, n_sources: int, n_targets: int, root: int) -> Tree:
     # A node holds the XOR of its neighbours and flows, so a leaf holds its parent and its flow.
     n_arcs = n_sources + n_targets - 1
     for arc in range(n_arcs):
-        source, target = first_source + arcs.source[arc], np.int64(arcs.target[arc])
+        source, target = first_source + arcs.source[arc], signed(arcs.target[arc])
         for node, other in ((source, target), (target, source)):
             parent[node] ^= other
             flow[node] ^= arcs.flow[arc]
@@ -101,14 +101,14 @@ def parents_first(tree: Tree) -> np.ndarray:
 @helper
 def arc_above(tree: Tree, node: int) -> tuple[int, int]:
     """The source and the target of the arc from a node to its parent."""
-    node, parent = np.int64(node), np.int64(tree.parent[node])
+    node, parent = signed(node), signed(tree.parent[node])
     return max(node, parent) - tree.first_source, min(node, parent)
 
 
 @helper
 def pivot(tree: Tree, source: int, target: int, reduced_cost: float) -> None:
     """Send all the mass that can go round the cycle that a new arc closes."""
-    start, end = np.uint32(source), np.uint32(target)
+    start, end = unsigned(source), unsigned(target)
     start_flow, start_cut, apex = _bottleneck(tree, start, end)
     end_flow, end_cut, apex = _bottleneck(tree, end, start)
     amount = min(start_flow, end_flow)
@@ -117,22 +117,22 @@ def pivot(tree: Tree, source: int, target: int, reduced_cost: float) -> None:
     else:
         cut, inner, outer, shift = end_cut, end, start, -reduced_cost
     parent, flow, enter, span = tree.parent, tree.flow, tree.enter, tree.span
-    first, length, pivot_time = np.int64(enter[cut]), np.int64(span[cut]), enter[inner]
+    first, length, pivot_time = signed(enter[cut]), signed(span[cut]), enter[inner]
 
     # The path from `inner` to `cut` turns over: a node is now entered where its child was left.
     node, change = inner, -amount
-    new_parent, new_flow, new_enter, new_span = outer, amount, np.int64(pivot_time), length
+    new_parent, new_flow, new_enter, new_span = outer, amount, signed(pivot_time), length
     while new_parent != cut:
         above, old_flow, old_enter, old_span = parent[node], flow[node], enter[node], span[node]
         parent[node], flow[node] = new_parent, new_flow
         enter[node], span[node] = new_enter, new_span
         new_parent, new_flow = node, old_flow + change
-        new_enter, new_span = np.int64(old_enter) + old_span - 1, length - old_span
+        new_enter, new_span = signed(old_enter) + old_span - 1, length - old_span
         node, change = above, -change
     _push_up(tree, node, apex, change, -length)
     _push_up(tree, outer, apex, -amount, length)
 
-    _move_stretch(tree, first, length, np.int64(pivot_time), np.int64(enter[outer]) + 1, shift)
+    _move_stretch(tree, first, length, signed(pivot_time), signed(enter[outer]) + 1, shift)
 
 
 @helper
@@ -140,12 +140,12 @@ def _bottleneck(tree: Tree, node: int, other: int) -> tuple[int, int, int]:
     """Climb until ``other`` is below. Every second arc on the way loses flow: find the least."""
     parent, flow, enter, span = tree.parent, tree.flow, tree.enter, tree.span
     time = enter[other]
-    least, where = np.int64(2**63 - 1), node
-    while np.uint32(time - enter[node]) >= span[node]:
+    least, where = signed(2**63 - 1), node
+    while unsigned(time - enter[node]) >= span[node]:
         where = node if flow[node] < least else where
         least = min(least, flow[node])
         node = parent[node]
-        if np.uint32(time - enter[node]) < span[node]:
+        if unsigned(time - enter[node]) < span[node]:
             break
         node = parent[node]
     return least, where, node
