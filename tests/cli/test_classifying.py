@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 import wasserlearn as wl
-from wasserlearn.cli.classifying import noting_compilation
+from wasserlearn.cli.terminal import noting_compilation
 from wasserlearn.data.synthetic import make_digits
 
 IMAGES, DIGITS = make_digits()

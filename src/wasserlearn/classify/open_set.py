@@ -147,9 +147,8 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         nearest = distances.argmin(axis=1)
         if self.calibration == "conformal":
             at_least_as_novel = self.n_scores_ - self.scores_.searchsorted(novelty)
-            at_least_as_novel[np.isinf(novelty)] = (
-                0  # Junk among the training samples is no excuse.
-            )
+            # Junk among the training samples is no excuse for more junk.
+            at_least_as_novel[np.isinf(novelty)] = 0
             return nearest, (1 + at_least_as_novel) / (1 + self.n_scores_)
         least = np.where(np.isinf(novelty), np.inf, distances.min(axis=1))
         p_values = np.empty(len(nearest))

@@ -76,7 +76,7 @@ class StagedClassifier(DistanceClassifier):
         return self._check(X)
 
     def _check(self, X: Any) -> Batch:
-        shape = getattr(X, "shape", ())
+        shape: tuple[int, ...] = getattr(X, "shape", ())
         if len(shape) == 3 and shape[2] in (3, 4) and min(shape[:2]) >= 8:
             raise ValueError(
                 f"An array of shape {shape} looks like one colour image. "

@@ -41,6 +41,8 @@ class NearestSubspace(DistanceClassifier):
         An orthonormal basis of the spanning set.
     """
 
+    ignored_: np.ndarray
+
     def __init__(
         self,
         share: float = 0.99,

@@ -1,9 +1,10 @@
-"""Options shared by the commands that compute distances."""
+"""The options that commands share, and the objects that they ask for."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +13,43 @@ from wasserlearn.distances.names import METRICS
 if TYPE_CHECKING:
     from wasserlearn.distances.metric import Metric
 
+
+class Method(StrEnum):
+    transport = "transport"
+    subspace = "subspace"
+
+
+class Background(StrEnum):
+    auto = "auto"
+    dark = "dark"
+    light = "light"
+    keep = "keep"
+
+
+LabelledData = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DATA",
+        help="A folder with a subfolder per class, an .npz or IDX file, or a table with the "
+        "columns file and label.",
+    ),
+]
+MethodName = Annotated[
+    Method, typer.Option(help="transport is the more accurate; subspace is the published method.")
+]
+Rotation = Annotated[
+    float,
+    typer.Option(
+        min=0,
+        max=180,
+        metavar="DEGREES",
+        help="How far objects may be turned, either way; 180 for objects with no upright.",
+    ),
+]
+BackgroundName = Annotated[
+    Background,
+    typer.Option(help="What lies around the object; keep takes the pixels as they are."),
+]
 MetricName = Annotated[
     str | None, typer.Option("--metric", metavar="NAME", help=f"One of {', '.join(METRICS)}.")
 ]
@@ -24,10 +62,18 @@ Size = Annotated[
         "stay in original pixels.",
     ),
 ]
+Faces = Annotated[
+    bool, typer.Option("--faces", help="Crop each image to its face. Needs scikit-image.")
+]
+Landmarks = Annotated[
+    int | None,
+    typer.Option(min=2, help="Solve only the distances to this many samples, and infer the rest."),
+]
 Vectors = Annotated[
     Path | None,
     typer.Option("--vectors", help="Word vectors for documents. By default they are learned."),
 ]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Decides every random choice.")]
 Jobs = Annotated[int, typer.Option("--jobs", help="Threads to use; -1 means all cores.")]
 Scheduler = Annotated[
     str | None,
@@ -37,6 +83,17 @@ Device = Annotated[
     str,
     typer.Option("--device", help="cpu, or cuda to run sinkhorn and unbalanced on a GPU."),
 ]
+
+
+def chosen_classifier(method: Method, rotation: float, background: Background, jobs: int) -> Any:
+    """The classifier that the options ask for."""
+    import wasserlearn as wl
+
+    if method is Method.transport:
+        return wl.TransportClassifier(rotation, background=background.value, n_jobs=jobs)
+    if rotation:
+        raise ValueError("--rotation needs --method transport: the subspace method has none.")
+    return wl.RadonSubspaceClassifier(background=background.value, n_jobs=jobs)
 
 
 def chosen_metric(name: str, device: str = "cpu") -> "Metric":

@@ -17,7 +17,7 @@ def check_writable(path: PathLike) -> None:
         raise ValueError(f"{path} is a folder. Give the name of a file to write.")
     if not path.parent.is_dir():
         raise ValueError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
-    if not _is_stream(path) and not os.access(path.parent, os.W_OK):
+    if not is_stream(path) and not os.access(path.parent, os.W_OK):
         raise ValueError(f"Cannot write {path}: its folder is read-only. Choose another.")
 
 
@@ -25,7 +25,7 @@ def check_writable(path: PathLike) -> None:
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Give a draft to write to, which replaces ``path`` only if the block succeeds."""
     check_writable(path)
-    if _is_stream(Path(path)):
+    if is_stream(Path(path)):
         yield Path(path)
         return
     target = Path(path).resolve()
@@ -41,6 +41,6 @@ def whole_file(path: PathLike) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe or a device such as /dev/null must be written to, never replaced."""
     return path.exists() and not path.is_file()

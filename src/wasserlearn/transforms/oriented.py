@@ -142,9 +142,8 @@ class OrientedRadonCDT(TransformerMixin, BaseEstimator):
         edges *= roots * np.float32(6 / size / np.sqrt(n_places))
         edges[..., :1, :] = _MASS_WEIGHT * roots
         features = edges.reshape(*turns.shape, -1)
-        if (
-            not self.segmented_
-        ):  # In a scene, brightness tells more of the lighting than the object.
+        # In a scene, brightness tells more of the lighting than of the object.
+        if not self.segmented_:
             return features
         squares += np.float32(1e-6)  # A pose can miss all the mass.
         brightness = uniform_quantiles(squares.reshape(-1, *squares.shape[2:]), 8, 12)

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from wasserlearn.cli import classifying, options
-from wasserlearn.cli.mapping import Faces, Landmarks, wants_page
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli import options
+from wasserlearn.cli.outputs import output_format
+from wasserlearn.cli.terminal import naming_files, note, noting_compilation
 from wasserlearn.distances.names import METRICS
 
 
@@ -43,12 +43,12 @@ def compare(
     max_samples: Annotated[
         int, typer.Option(min=8, help="Larger sets are sampled down to this.")
     ] = 1000,
-    landmarks: Landmarks = None,
+    landmarks: options.Landmarks = None,
     vectors: options.Vectors = None,
-    faces: Faces = False,
+    faces: options.Faces = False,
     size: options.Size = None,
-    background: classifying.BackgroundOption = classifying.Background.auto,
-    seed: Annotated[int, typer.Option(min=0, help="Decides every random choice.")] = 0,
+    background: options.BackgroundName = options.Background.auto,
+    seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
     device: options.Device = "cpu",
@@ -62,11 +62,11 @@ def compare(
     from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
     from wasserlearn.studies import comparison
 
-    is_page = wants_page(output, data, vectors)
+    is_page = output_format(output, ["html", "csv"], data, vectors) == "html"
     metrics = _chosen_metrics(metric or [], device)
-    with classifying.noting_compilation():
+    with noting_compilation():
         samples = read_samples(data, vectors, labelled=True, size=size, faces=faces, raw_texts=True)
-        with options.cluster(scheduler), classifying.naming_files(samples):
+        with options.cluster(scheduler), naming_files(samples):
             result = comparison.compare(
                 samples,
                 metrics=metrics or None,

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wasserlearn.cli.classifying import noting_compilation
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli.terminal import note, noting_compilation
 
 if TYPE_CHECKING:
     from wasserlearn.data.dataset import Dataset

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wasserlearn.cli import classifying, options
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli import options
+from wasserlearn.cli.outputs import check_output, output_format
+from wasserlearn.cli.terminal import naming_files, note, noting_compilation
 
 if TYPE_CHECKING:
     from wasserlearn.data.dataset import Dataset
@@ -33,7 +34,7 @@ def distances(
     metric: options.MetricName = None,
     vectors: options.Vectors = None,
     size: options.Size = None,
-    background: classifying.BackgroundOption = classifying.Background.auto,
+    background: options.BackgroundName = options.Background.auto,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
     device: options.Device = "cpu",
@@ -49,9 +50,10 @@ def distances(
     from wasserlearn.distances.metric import ConvergenceError
     from wasserlearn.distances.pairs import Pairs
 
-    _check_outputs(output, data, vectors)
+    if output and output_format(output, ["npy", "csv"], data, vectors) == "npy":
+        check_output(_row_list(output), data, vectors)
     options.chosen_metric(metric or "wasserstein", device)  # A typo should not wait for the data.
-    with classifying.noting_compilation():
+    with noting_compilation():
         samples = read_samples(data, vectors, size=size)
         kind, default = ("images", "wasserstein") if samples.texts is None else ("documents", "emd")
         metric = metric or default
@@ -59,7 +61,7 @@ def distances(
             foreground = Foreground(background.value, n_jobs=jobs).fit(samples.samples)
             samples = replace(samples, samples=foreground.transform(samples.samples))
             note(foreground.describe())
-        with options.cluster(scheduler), classifying.naming_files(samples):
+        with options.cluster(scheduler), naming_files(samples):
             pairs = Pairs.of(samples, None, options.chosen_metric(metric, device), jobs, True)
             note(f'{len(samples):,} {kind}: {len(pairs):,} pairs under the "{metric}" metric.')
             try:
@@ -69,35 +71,25 @@ def distances(
                 raise ValueError(f"{first} and {second}: {error.problem}") from None
 
 
-def _check_outputs(output: Path | None, *inputs: Path | None) -> None:
-    if output is None:
-        return
-    classifying.check_output(output, *inputs)
-    if output.suffix.lower() == ".npy":
-        classifying.check_output(_row_list(output), *inputs)
-    elif output.suffix.lower() != ".csv":
-        raise ValueError(f"Cannot tell what to write to {output}. End it with .npy or .csv.")
-
-
 def _row_list(output: Path) -> Path:
     return output.with_suffix(".rows.csv")
 
 
 def _solve_and_write(pairs: "Pairs", samples: "Dataset", output: Path | None, jobs: int) -> None:
-    from wasserlearn.core.files import whole_file
+    from wasserlearn.core.files import is_stream, whole_file
     from wasserlearn.distances.matrix import Journal, matrix_in_memory, write_npy
     from wasserlearn.reports.tables import write_csv
 
-    if output is None:
+    if output is None or is_stream(output):
         _note_time(pairs, 0, jobs)
-        _write_table(matrix_in_memory(pairs, jobs, verbose=True), samples.names, None)
+        _write_table(matrix_in_memory(pairs, jobs, verbose=True), samples.names, output)
         return
     journal = Journal(pairs, output)
     if finished := journal.n_finished():
         note(f"Resuming: {finished / len(pairs):.0%} of the pairs are in {journal.path.name}.")
     _note_time(pairs, finished, jobs)
     with journal.rows(jobs, verbose=True) as rows:
-        if output.suffix.lower() == ".csv":
+        if output.suffix.lower() != ".npy":
             _write_table(rows, samples.names, output)
             note(f"Wrote {output}")
             return

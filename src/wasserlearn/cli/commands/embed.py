@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wasserlearn.cli import classifying, options
-from wasserlearn.cli.mapping import Faces, Landmarks, wants_page
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli import options
+from wasserlearn.cli.outputs import output_format
+from wasserlearn.cli.terminal import naming_files, note, noting_compilation
 
 if TYPE_CHECKING:
     from wasserlearn.data.dataset import Dataset
@@ -48,12 +48,12 @@ def embed(
     ] = None,
     clustering: Annotated[Clustering, typer.Option(help="How to find them.")] = Clustering.kmeans,
     dimensions: Annotated[int, typer.Option(min=2, help="A page shows the first two.")] = 2,
-    landmarks: Landmarks = None,
+    landmarks: options.Landmarks = None,
     vectors: options.Vectors = None,
-    faces: Faces = False,
+    faces: options.Faces = False,
     size: options.Size = None,
-    background: classifying.BackgroundOption = classifying.Background.auto,
-    seed: Annotated[int, typer.Option(min=0, help="Decides every random choice.")] = 0,
+    background: options.BackgroundName = options.Background.auto,
+    seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
     device: options.Device = "cpu",
@@ -66,9 +66,9 @@ def embed(
     from wasserlearn.embed.clustering import check_cluster_count, cluster, clustering_accuracy
     from wasserlearn.embed.embedding import WassersteinEmbedding
 
-    is_page = wants_page(output, data, vectors)
+    is_page = output_format(output, ["html", "csv"], data, vectors) == "html"
     options.chosen_metric(metric or _IMAGE_METRIC, device)  # A typo should not wait for the data.
-    with classifying.noting_compilation():
+    with noting_compilation():
         samples = read_samples(data, vectors, size=size, faces=faces)
         if clusters is not None:
             check_cluster_count(clusters, len(samples))
@@ -85,7 +85,7 @@ def embed(
             n_jobs=jobs,
             verbose=True,
         )
-        with options.cluster(scheduler), classifying.naming_files(samples):
+        with options.cluster(scheduler), naming_files(samples):
             points = embedding.fit_transform(samples)
     _note_findings(embedding)
     found = None if clusters is None else cluster(points, clusters, clustering.value, seed)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from wasserlearn.cli import classifying
-from wasserlearn.cli.options import Jobs
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli import options
+from wasserlearn.cli.outputs import output_format
+from wasserlearn.cli.terminal import naming_files, note, noting_compilation
 
 
 def evaluate(
-    data: classifying.LabelledData,
+    data: options.LabelledData,
     test: Annotated[
         Path | None,
         typer.Option(metavar="DATA", help="Test on these images, and not on splits of DATA."),
@@ -19,28 +19,26 @@ def evaluate(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="REPORT.html", help="The report to write.")
     ] = Path("evaluation.html"),
-    method: classifying.MethodOption = classifying.Method.transport,
-    rotation: classifying.RotationOption = 0,
-    background: classifying.BackgroundOption = classifying.Background.auto,
+    method: options.MethodName = options.Method.transport,
+    rotation: options.Rotation = 0,
+    background: options.BackgroundName = options.Background.auto,
     repeats: Annotated[
         int | None, typer.Option(min=1, help="Splits to try. By default five; fewer on large sets.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Decides the splits.")] = 0,
-    jobs: Jobs = -1,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
 ) -> None:
     """Measure how well labelled images can be classified, and write a report."""
     from wasserlearn.cli.inputs import read_images
     from wasserlearn.reports.evaluation import summary, write_evaluation
     from wasserlearn.studies import evaluation
 
-    classifying.check_output(output, data, test)
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"The report is a web page: end its name with .html, unlike {output}.")
-    classifier = classifying.chosen_classifier(method, rotation, background, jobs)
-    with classifying.noting_compilation():
+    output_format(output, ["html"], data, test)
+    classifier = options.chosen_classifier(method, rotation, background, jobs)
+    with noting_compilation():
         images = read_images(data, labelled=True)
         tests = None if test is None else read_images(test, "test", labelled=True)
-        with classifying.naming_files(images, tests):
+        with naming_files(images, tests):
             result = evaluation.evaluate(
                 images.samples,
                 images.labels,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wasserlearn.cli import classifying
-from wasserlearn.cli.terminal import note
+from wasserlearn.cli.outputs import output_format
+from wasserlearn.cli.terminal import note, noting_compilation
 
 if TYPE_CHECKING:
     from wasserlearn.studies.prediction import Prediction
@@ -44,12 +44,9 @@ def predict(
     from wasserlearn.reports.tables import write_csv
     from wasserlearn.studies.prediction import predict_files
 
-    if output is not None:
-        classifying.check_output(output, model, data)
-        if output.suffix.lower() not in ("", ".csv", ".txt"):
-            raise ValueError(f"The answers are CSV: end the name with .csv, unlike {output}.")
+    output_format(output, ["csv"], model, data)
     counts: Counter[str] = Counter()
-    with classifying.noting_compilation():
+    with noting_compilation():
         rows = _rows(predict_files(wl.load(model), data, alpha, verbose=output is not None), counts)
         first = next(rows)  # If there is nothing to read, not even the header is written.
         write_csv(("file", "label", "p_value", "known"), chain([first], rows), output)
