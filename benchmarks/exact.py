@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import wasserlearn as wl
 from benchmarks import datasets, newsgroups
-from benchmarks.timing import arguments, best_seconds, print_header, print_row
+from benchmarks.timing import arguments, best_seconds, print_header, print_row, rounded
 from wasserlearn.data.measures import image_measure
 
 PEER_SCRIPT = Path(__file__).with_name("exact_peer.py")
@@ -126,7 +126,7 @@ def print_comparison(case, ours, peers):
 
 
 def milliseconds(seconds):
-    return f"{float(f'{1000 * seconds:.3g}'):,g} ms"
+    return f"{rounded(1000 * seconds, 3)} ms"
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def costs(folder):
             found[metric] = pairs.between(*pairs.locate(np.sort(numbers)))
             each_pair = (time.perf_counter() - start) / n_pairs
             gap = np.median(abs(found[metric] / found["wasserstein"] - 1))
-            times = (f"{float(f'{1e3 * seconds:.2g}'):g}" for seconds in (each_image, each_pair))
+            times = (timing.rounded(1e3 * seconds) for seconds in (each_image, each_pair))
             timing.print_row(name, metric, *times, f"{gap:.1%}" if metric in IN_PIXELS else "")
 
 
@@ -59,7 +59,4 @@ def accuracy(folder):
 
 
 if __name__ == "__main__":
-    parser = timing.arguments(__doc__)
-    parser.add_argument("table", choices=["costs", "accuracy"])
-    options = parser.parse_args()
-    {"costs": costs, "accuracy": accuracy}[options.table](options.data)
+    timing.run_parts(__doc__, costs, accuracy)

@@ -1,6 +1,10 @@
 """Timing and printing, shared by the benchmarks."""
 
 import argparse
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -31,6 +35,25 @@ def best_seconds(work, repeats=3):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def run_command(*words):
+    """The seconds and the peak gigabytes of one wasserlearn command, start-up included."""
+    command = [sys.executable, "-m", "wasserlearn", *words]
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            log.seek(0)
+            sys.exit(log.read())
+    unit = 1 if sys.platform == "darwin" else 1024
+    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9
+
+
+def rounded(value, digits=2):
+    """That many significant digits, with no exponent."""
+    return f"{float(f'{value:.{digits}g}'):,f}".rstrip("0").rstrip(".")
 
 
 def print_header(*cells):
