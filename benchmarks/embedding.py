@@ -85,7 +85,7 @@ def draw_landmarks(n_samples):
 
 def print_nystrom_errors(columns, chosen, pairs, truth):
     """Ours beside the paper's untruncated ``C W⁺ Cᵀ`` of the squared distances."""
-    vectors = scale(columns, fit_nystrom(columns[chosen]))
+    vectors = scale(columns, fit_nystrom(columns, chosen))
     squares = columns**2 @ np.linalg.pinv(columns[chosen] ** 2) @ columns.T**2
     estimates = {"Damped": cdist(vectors, vectors), "Plain": np.sqrt(np.maximum(squares, 0))}
     print_header("Nyström, 80 landmarks", "Relative error, Frobenius norm")

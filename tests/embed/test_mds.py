@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 
 import wasserlearn as wl
@@ -44,3 +45,14 @@ def test_landmarks_stay_stable_on_an_indefinite_matrix(seed):
     distances = pdist(POINTS, "cityblock") * noise
     points = mds(1.0, n_landmarks=60, random_state=seed).fit_transform(squareform(distances))
     assert np.linalg.norm(pdist(points) - distances) < 0.12 * np.linalg.norm(distances)
+
+
+def test_landmarks_are_exact_on_euclidean_distances():
+    points = mds(1.0, n_landmarks=20, random_state=0).fit_transform(cdist(POINTS, POINTS))
+    np.testing.assert_allclose(pdist(points), pdist(POINTS), rtol=1e-7)
+
+
+def test_landmarks_are_accurate_on_transport_distances():
+    matrix = wl.pairwise_distances(load_digits().images[:150])
+    points = mds(1.0, n_landmarks=60, random_state=0).fit_transform(matrix)
+    assert np.linalg.norm(cdist(points, points) - matrix) < 0.06 * np.linalg.norm(matrix)

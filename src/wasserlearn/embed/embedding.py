@@ -170,7 +170,7 @@ class WassersteinEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
             return space
         self.landmarks_ = choose_landmarks(len(space), self.n_landmarks, options.random_state)
         columns = space.part(np.arange(len(space)), self.landmarks_).matrix()
-        self.nystrom_ = fit_nystrom(columns[self.landmarks_])
+        self.nystrom_ = fit_nystrom(columns, self.landmarks_)
         if self.samples_ is not None:
             self.samples_ = take_samples(self.samples_, self.landmarks_)
         return self._vector_space(scale(columns, self.nystrom_), None)

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 from wasserlearn.core.blocks import map_rows
 from wasserlearn.embed.graphs import connected_graph
 from wasserlearn.embed.layout import Layout, Options
-from wasserlearn.embed.scaling import choose_landmarks, fit_scaling, scale
+from wasserlearn.embed.scaling import choose_landmarks, fit_nystrom, fit_scaling, scale
 from wasserlearn.embed.spaces import Space
 
 # Paths start from every sample up to this count, and beyond it from landmarks: no n × n matrix.
@@ -25,7 +25,10 @@ def fit(space: Space, options: Options) -> Layout:
     paths = map_rows(
         _paths, len(sources), _BLOCK_SOURCES, graph, sources, n_jobs=1, progress=caption
     ).T  # SciPy holds the GIL here, so threads would not help.
-    state = fit_scaling(paths[sources], options.n_components, damped=len(sources) < size)
+    if len(sources) < size:
+        state = fit_nystrom(paths, sources, options.n_components)
+    else:
+        state = fit_scaling(paths, options.n_components)
     return Layout(scale(paths, state), {**state, "paths": np.ascontiguousarray(paths)})
 
 

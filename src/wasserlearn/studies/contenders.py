@@ -91,8 +91,8 @@ class Material:
         if isinstance(contender, str):
             return [euclidean_distances(self._mean_vectors())] * len(fits)
         if contender.learns:
-            return [self._matrix(self._fitted(contender, rows), False) for rows in fits]
-        return [self._matrix(contender, self.verbose)] * len(fits)
+            return [self._solved(self._fitted(contender, rows), [rows], False)[0] for rows in fits]
+        return self._solved(contender, fits, self.verbose)
 
     def paper_dimension(self) -> int:
         """How many of the data matrix's squared singular values make 95% of their sum."""
@@ -106,12 +106,14 @@ class Material:
         values = linalg.eigvalsh(gram.toarray() if sparse.issparse(gram) else gram)
         return count_for_share(values[::-1], _PAPER_SHARE)
 
-    def _matrix(self, metric: Metric, verbose: bool) -> np.ndarray:
+    def _solved(self, metric: Metric, fits: list[np.ndarray], verbose: bool) -> list[np.ndarray]:
         if self.landmarks is None or isinstance(metric, FeatureMetric):
-            return pairwise_distances(self._samples, None, metric, self.n_jobs, verbose)
+            matrix = pairwise_distances(self._samples, None, metric, self.n_jobs, verbose)
+            return [matrix] * len(fits)
         landmarks = take_samples(self._samples, self.landmarks)
         columns = pairwise_distances(self._samples, landmarks, metric, self.n_jobs, verbose)
-        return euclidean_distances(scale(columns, fit_nystrom(columns[self.landmarks])))
+        maps = (fit_nystrom(columns[rows], np.searchsorted(rows, self.landmarks)) for rows in fits)
+        return [euclidean_distances(scale(columns, state)) for state in maps]
 
     def _fitted(self, metric: Metric, rows: np.ndarray) -> Metric:
         # A clone forgets any earlier fit, which may have seen the test rows.
