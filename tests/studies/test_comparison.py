@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 
 import wasserlearn as wl
@@ -173,6 +174,54 @@ def test_a_large_set_is_sampled_with_a_warning():
         result = matrices(GOOD, POOR, max_samples=30, **QUICK)
     assert result.n_samples == 30
     assert result.primary["mean"] > 0.85
+
+
+def test_sampling_many_classes_keeps_enough_of_each_to_split():
+    labels = np.arange(600) // 12
+    points = np.random.default_rng(0).normal(size=(600, 1)) + 20 * labels[:, None]
+    metrics = {"first": cdist(points, points)}
+    with pytest.warns(UserWarning, match="50 of the 600 samples, in 5 of the 50 classes"):
+        result = wl.compare(
+            None, labels, metrics, baselines={"same": metrics["first"]}, max_samples=50, **QUICK
+        )
+    assert result.n_classes == 5
+    assert result.table.query("learner == '1-NN'")["mean"].min() == 1
+
+
+def test_texts_that_are_sampled_away_teach_nothing_about_their_tested_twins(splits, monkeypatch):
+    taught, measured = set(), []
+    fit, transform = wl.DocumentMeasures.fit, wl.DocumentMeasures.transform
+    monkeypatch.setattr(wl.DocumentMeasures, "fit", lambda me, X: taught.update(X) or fit(me, X))
+    monkeypatch.setattr(
+        wl.DocumentMeasures, "transform", lambda me, X: measured.extend(X) or transform(me, X)
+    )
+    with pytest.warns(UserWarning, match="a random 50 of the 120"):
+        wl.compare(2 * topic_texts(), np.tile(LABELS, 2), max_samples=50, **QUICK)
+    assert len(taught) > 20
+    assert not any(measured[row] in taught for _, test in splits for row in test)
+
+
+def test_lda_works_with_as_many_dimensions_as_training_samples():
+    points = np.random.default_rng(0).normal(size=(60, 400)) + 0.5 * (LABELS == "left")[:, None]
+    matrix = cdist(points, points)
+    result = matrices(matrix, 2 * matrix, protocol="paper", n_components=40, **QUICK)
+    assert result.table.query("learner == 'LDA'")["mean"].min() > 0.95
+
+
+def test_lda_agrees_with_scikit_learns_where_samples_abound():
+    rng, labels = np.random.default_rng(0), np.arange(3000) % 5 // 2
+    points = (rng.normal(size=(3000, 2)) + labels[:, None] * [1, -1]) @ [[300, 2], [0, 1]]
+    ours, theirs = (
+        lda.fit(points, labels).predict(points)
+        for lda in (scoring.ShrunkLDA(), LinearDiscriminantAnalysis())
+    )
+    assert np.mean(ours == theirs) > 0.98
+
+
+@pytest.mark.filterwarnings("error")
+def test_lda_takes_classes_that_are_single_points():
+    points, labels = np.array([[0.0, 1], [0, 1], [1, 0], [1, 1]]), np.array([3, 3, 7, 9])
+    np.testing.assert_array_equal(scoring.ShrunkLDA().fit(points, labels).predict(points), labels)
 
 
 def test_the_papers_protocol_embeds_once_in_the_data_matrixs_dimension(monkeypatch):

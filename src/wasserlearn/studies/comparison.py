@@ -24,6 +24,8 @@ from wasserlearn.studies.verdict import Comparison
 PROTOCOLS = ("holdout", "paper")
 _DIMENSIONS = {"mds": 50, "isomap": 30, "spectral": 20}
 _LARGEST_TEST_SIZE = 0.5
+# Sampling leaves out whole classes before it thins them below this.
+_SAMPLED_PER_CLASS = 10
 
 
 def compare(
@@ -74,7 +76,8 @@ def compare(
     n_landmarks : int, optional
         Solve only the distances to this many samples, and infer the rest (Nyström).
     max_samples : int or None
-        Larger sets are sampled down to this, with a warning.
+        Larger sets are sampled down to this, with a warning. Where that would leave fewer than
+        ten samples a class, some classes are left out.
     vectors : mapping from word to vector, optional
         For texts. Without them, they are learned from texts that are never tested.
     background : {"auto", "dark", "light", "keep"}
@@ -101,7 +104,9 @@ def compare(
     wanted = subject.reserve_size(vectors) if is_prepared else 0
     reserved = given.rows[:0] if is_paper else _reserved_rows(subject, wanted, n_landmarks, rng)
     if is_prepared:
-        untested = np.union1d(reserved, np.setdiff1d(given.rows, subject.rows))
+        # Rows that were sampled away teach too, unless a twin or their group may be tested.
+        tested_units = given.units[np.setdiff1d(subject.rows, reserved)]
+        untested = given.rows[~np.isin(given.units, tested_units)]
         teacher = subject if is_paper else given.take(untested)
         subject = subject.prepared(teacher, vectors, background)
     for note in subject.notes:
@@ -133,9 +138,19 @@ def compare(
 def _sampled(given: Subject, max_samples: int | None, rng: np.random.RandomState) -> Subject:
     if max_samples is None or len(given) <= max_samples:
         return given
-    # Samples are drawn one by one: only a split has to keep a group together.
-    rows = Strata(given.labels, given.rows, rng).draw(given.rows, max_samples)
-    note = f"Using a random {len(rows):,} of the {len(given):,} samples."
+    rows, scope = given.rows, ""
+    classes, counts = np.unique(given.labels, return_counts=True)
+    if len(classes) * _SAMPLED_PER_CLASS > max_samples:
+        order = rng.permutation(len(classes))
+        needed = np.cumsum(np.minimum(counts[order], _SAMPLED_PER_CLASS))
+        kept = classes[order[: max(np.sum(needed <= max_samples), 2)]]
+        rows = rows[np.isin(given.labels, kept)]
+    if len(rows) > max_samples:
+        # Samples are drawn one by one: only a split has to keep a group together.
+        rows = Strata(given.labels, given.rows, rng).draw(rows, max_samples)
+    if (n_kept := len(np.unique(given.labels[rows]))) < len(classes):
+        scope = f", in {n_kept:,} of the {len(classes):,} classes"
+    note = f"Using a random {len(rows):,} of the {len(given):,} samples{scope}."
     return given.take(rows, f"{note} Raise max_samples (--max-samples) to use more.")
 
 

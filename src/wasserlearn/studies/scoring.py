@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -15,6 +14,9 @@ from wasserlearn.core.blocks import raise_if_cancelled
 from wasserlearn.embed.clustering import cluster, clustering_accuracy, spectral_directions
 from wasserlearn.embed.embedding import WassersteinEmbedding
 from wasserlearn.studies.splits import Split
+
+# For coordinates of unit size, where each class may be a single point.
+_LEAST_VARIANCE = 1e-12
 
 
 class Round(NamedTuple):
@@ -33,10 +35,31 @@ class Score(NamedTuple):
     accuracy: float
 
 
+class ShrunkLDA:
+    """LDA whose pooled covariance is shrunk to its diagonal, by dimensions / (dimensions + n).
+
+    Unshrunk, it falls to chance as the dimensions near the samples in number. scikit-learn's
+    shrinks each class by itself, which takes several samples a class.
+    """
+
+    def fit(self, points: np.ndarray, labels: np.ndarray) -> Self:
+        self.classes_, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        means = np.array([points[labels == label].mean(axis=0) for label in self.classes_])
+        residuals = points - means[codes]
+        covariance = residuals.T @ residuals / sum(points.shape)
+        np.fill_diagonal(covariance, residuals.var(axis=0) + _LEAST_VARIANCE)
+        self.weights_ = np.linalg.solve(covariance, means.T)
+        self.offsets_ = np.log(counts) - np.sum(means.T * self.weights_, axis=0) / 2
+        return self
+
+    def predict(self, points: np.ndarray) -> np.ndarray:
+        return self.classes_[np.argmax(points @ self.weights_ + self.offsets_, axis=1)]
+
+
 def classifiers(seed: int) -> dict[str, Any]:
     """The eight classifiers, set up for coordinates of unit size."""
     return {
-        "LDA": LinearDiscriminantAnalysis(),
+        "LDA": ShrunkLDA(),
         "1-NN": KNeighborsClassifier(1, algorithm="ball_tree"),
         "3-NN": KNeighborsClassifier(3, algorithm="ball_tree"),
         "5-NN": KNeighborsClassifier(5, algorithm="ball_tree"),
