@@ -46,11 +46,11 @@ from .reports.figures import plot_rejection as plot_rejection
 from .reports.map import write_map as write_map
 from .storage.model_file import load as load
 from .storage.model_file import save as save
-from .studies.comparison import Comparison as Comparison
-from .studies.comparison import compare as compare
-from .studies.evaluation import Evaluation as Evaluation
-from .studies.evaluation import evaluate as evaluate
-from .studies.learning import learning_curve as learning_curve
+from .studies.comparison.study import Comparison as Comparison
+from .studies.comparison.study import compare as compare
+from .studies.evaluation.learning import learning_curve as learning_curve
+from .studies.evaluation.study import Evaluation as Evaluation
+from .studies.evaluation.study import evaluate as evaluate
 from .studies.prediction import predict_files as predict_files
 from .transforms.cdt import CDT as CDT
 from .transforms.oriented import OrientedRadonCDT as OrientedRadonCDT

@@ -10,7 +10,8 @@ from wasserlearn.data.synthetic import place
 @pytest.fixture(autouse=True)
 def one_classifier(monkeypatch):
     monkeypatch.setattr(
-        "wasserlearn.studies.scoring.classifiers", lambda seed: {"RBF SVM": KNeighborsClassifier(1)}
+        "wasserlearn.studies.comparison.scoring.classifiers",
+        lambda seed: {"RBF SVM": KNeighborsClassifier(1)},
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
-from wasserlearn.studies.verdict import Comparison
+from wasserlearn.studies.comparison.verdict import Comparison
 
 BASE = np.array([0.80, 0.82, 0.78, 0.81, 0.79])
 WOBBLE = np.array([0.01, -0.01, 0, 0.005, -0.005])

@@ -9,7 +9,7 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.embed.embedding import METHOD_NAMES
 from wasserlearn.reports.page import write_page
 from wasserlearn.reports.tables import write_csv
-from wasserlearn.studies.verdict import Comparison, p_text
+from wasserlearn.studies.comparison.verdict import Comparison, p_text
 
 
 def summary(comparison: Comparison) -> str:

@@ -6,7 +6,7 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.reports import figures
 from wasserlearn.reports.page import write_page
 from wasserlearn.reports.thumbnails import thumbnail
-from wasserlearn.studies.evaluation import Evaluation
+from wasserlearn.studies.evaluation.study import Evaluation
 
 _CLASSES_IN_MATRIX = 24
 

@@ -13,7 +13,7 @@ from wasserlearn.core.validation import check_count
 from wasserlearn.reports.page import figure_text
 
 if TYPE_CHECKING:
-    from wasserlearn.studies.evaluation import Evaluation
+    from wasserlearn.studies.evaluation.study import Evaluation
 
 BLUE, ORANGE, GREY = "#1f6fb2", "#d9662b", "#8793a0"
 _LINE_COLOURS = (BLUE, ORANGE, "#2a9d78", "#8d5fb8", "#c9a227", GREY, "#cc5c8a")

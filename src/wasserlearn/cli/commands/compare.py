@@ -60,14 +60,14 @@ def compare(
     from wasserlearn.cli.inputs import read_samples
     from wasserlearn.data.word_vectors import load_word_vectors
     from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
-    from wasserlearn.studies import comparison
+    from wasserlearn.studies.comparison import study
 
     is_page = output_format(output, ["html", "csv"], data, vectors) == "html"
     metrics = _chosen_metrics(metric or [], device)
     with noting_compilation():
         samples = read_samples(data, vectors, labelled=True, size=size, faces=faces, raw_texts=True)
         with options.cluster(scheduler), naming_files(samples):
-            result = comparison.compare(
+            result = study.compare(
                 samples,
                 metrics=metrics or None,
                 protocol=protocol.value,

@@ -34,7 +34,7 @@ def demo(
     import wasserlearn as wl
     from wasserlearn.reports.evaluation import write_evaluation
     from wasserlearn.reports.map import write_map
-    from wasserlearn.studies.evaluation import evaluate
+    from wasserlearn.studies.evaluation.study import evaluate
 
     folder = _free_folder(output)
     examples_folder, new_folder, model_file, report, map_page = (folder / n for n in _OUTPUTS)

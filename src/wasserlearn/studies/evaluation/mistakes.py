@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from wasserlearn.core.blocks import row_blocks
-from wasserlearn.studies.learning import Trial
-from wasserlearn.studies.splits import Splitter
+from wasserlearn.studies.evaluation.folds import Splitter
+from wasserlearn.studies.evaluation.learning import Trial
 
 _EMBEDDED_AT_ONCE = 2_048
 

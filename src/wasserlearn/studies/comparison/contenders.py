@@ -20,8 +20,8 @@ from wasserlearn.distances.pairwise import pairwise_distances
 from wasserlearn.embed.eigen import count_for_share
 from wasserlearn.embed.scaling import fit_nystrom, scale
 from wasserlearn.embed.spaces import check_square_distances
+from wasserlearn.studies.comparison.subject import Subject
 from wasserlearn.studies.splits import listed
-from wasserlearn.studies.subject import Subject
 
 TFIDF, MEAN_VECTOR = "tfidf", "mean-vector"
 _PAPER_SHARE = 0.95

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wasserlearn.embed.embedding import METHOD_NAMES
-from wasserlearn.studies.statistics import (
+from wasserlearn.studies.comparison.statistics import (
     ALPHA,
     Difference,
     corrected_t_test,

@@ -14,12 +14,17 @@ from wasserlearn.core.blocks import run_blocks
 from wasserlearn.core.validation import check_choice, check_count
 from wasserlearn.embed.embedding import METHODS
 from wasserlearn.embed.graphs import DisconnectedWarning
-from wasserlearn.studies.contenders import Contender, Material, choose_contenders, needs_samples
-from wasserlearn.studies.holdouts import Strata, overlap_ratio
-from wasserlearn.studies.scoring import Round, Score, score_round
+from wasserlearn.studies.comparison.contenders import (
+    Contender,
+    Material,
+    choose_contenders,
+    needs_samples,
+)
+from wasserlearn.studies.comparison.holdouts import Strata, overlap_ratio
+from wasserlearn.studies.comparison.scoring import Round, Score, score_round
+from wasserlearn.studies.comparison.subject import LARGEST_RESERVE, Subject
+from wasserlearn.studies.comparison.verdict import Comparison
 from wasserlearn.studies.splits import Split
-from wasserlearn.studies.subject import LARGEST_RESERVE, Subject
-from wasserlearn.studies.verdict import Comparison
 
 PROTOCOLS = ("holdout", "paper")
 _DIMENSIONS = {"mds": 50, "isomap": 30, "spectral": 20}

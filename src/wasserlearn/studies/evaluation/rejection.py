@@ -7,7 +7,7 @@ import pandas as pd
 
 from wasserlearn.classify.open_set import OpenSetClassifier
 from wasserlearn.core.blocks import progress_bar
-from wasserlearn.studies.splits import N_FOLDS, Splitter, draw
+from wasserlearn.studies.evaluation.folds import N_FOLDS, Splitter, draw
 
 _TRAINING_IMAGES = 2_500
 _TEST_IMAGES = 1_000  # Of the known classes, and as many of the unknown ones.

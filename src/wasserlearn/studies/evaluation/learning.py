@@ -11,7 +11,7 @@ from sklearn.base import clone
 from wasserlearn.classify.transport import TransportClassifier
 from wasserlearn.core.blocks import progress_bar
 from wasserlearn.core.validation import check_count
-from wasserlearn.studies.splits import N_FOLDS, Splitter, draw
+from wasserlearn.studies.evaluation.folds import N_FOLDS, Splitter, draw
 
 # Large sets vary little from split to split, so each size is repeated only this far by default.
 _TRAINING_IMAGES_PER_SIZE = 25_000

@@ -3,7 +3,7 @@ import pytest
 
 from wasserlearn import SampleError
 from wasserlearn.core.validation import check_mass
-from wasserlearn.studies.splits import Splitter, draw
+from wasserlearn.studies.evaluation.folds import Splitter, draw
 
 IMAGES = np.random.default_rng(0).random((60, 4, 4))
 LABELS = np.repeat(["a", "b", "c"], [30, 20, 10])
@@ -63,11 +63,18 @@ def test_a_given_test_set_is_checked_for_leaks():
     assert "images: p1." in groups
 
 
+def test_group_0_is_a_group_and_a_missing_one_is_none():
+    test = (1 - IMAGES[:2], ["a", "b"], [0, np.nan])
+    with pytest.warns(UserWarning, match=r"test images: 0\. They"):
+        Splitter(IMAGES, LABELS, [0, np.nan] * 30, test, 0)
+
+
 @pytest.mark.parametrize(
     ("y", "groups", "test", "message"),
     [
         (LABELS[1:], None, None, "needs one label"),
         ([None, *LABELS[1:]], None, None, "needs one label"),
+        ([*LABELS[1:], np.nan], None, None, "Sample 59 needs one label"),
         (["a"] * 60, None, None, "two classes"),
         (range(60), None, None, "two different images"),
         (LABELS, LABELS, None, "two groups"),

@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import wasserlearn as wl
 from wasserlearn.distances.metric import FeatureMetric, Metric
-from wasserlearn.studies import holdouts, scoring
+from wasserlearn.studies.comparison import holdouts, scoring
 
 LABELS = np.array(["left", "right"])[np.arange(60) % 2]
 RNG = np.random.default_rng(0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from wasserlearn.studies.statistics import corrected_t_test, holm, two_sample_t_test
+from wasserlearn.studies.comparison.statistics import corrected_t_test, holm, two_sample_t_test
 
 FIRST, SECOND = np.random.default_rng(0).normal([[0.9], [0.88]], 0.02, (2, 10))
 

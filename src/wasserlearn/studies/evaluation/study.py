@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from wasserlearn.classify.transport import TransportClassifier
-from wasserlearn.studies.learning import run_trials
-from wasserlearn.studies.mistakes import Mistake, worst_mistakes
-from wasserlearn.studies.rejection import rejection_trials
-from wasserlearn.studies.splits import Splitter
+from wasserlearn.studies.evaluation.folds import Splitter
+from wasserlearn.studies.evaluation.learning import run_trials
+from wasserlearn.studies.evaluation.mistakes import Mistake, worst_mistakes
+from wasserlearn.studies.evaluation.rejection import rejection_trials
 
 _MISTAKES_KEPT = 12
 

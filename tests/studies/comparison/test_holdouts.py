@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from wasserlearn.studies import holdouts
-from wasserlearn.studies.holdouts import Strata
-from wasserlearn.studies.statistics import corrected_t_test, two_sample_t_test
+from wasserlearn.studies.comparison import holdouts
+from wasserlearn.studies.comparison.holdouts import Strata
+from wasserlearn.studies.comparison.statistics import corrected_t_test, two_sample_t_test
 
 
 def strata(labels, units=None):

@@ -1,0 +1,1 @@
+"""Metrics against baselines. Start at ``study.compare``."""

@@ -1,0 +1,1 @@
+"""One classifier on one data set. Start at ``study.evaluate``."""
