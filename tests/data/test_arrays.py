@@ -2,6 +2,7 @@ import gzip
 import io
 import struct
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
@@ -77,7 +78,12 @@ def test_npz_with_labels(load, keys):
 
 
 @pytest.mark.parametrize(
-    "keys", ["train_images train_labels test_images test_labels", "x_train y_train x_test y_test"]
+    "keys",
+    [
+        "train_images train_labels test_images test_labels",
+        "x_train y_train x_test y_test",
+        "x_train y_train x_val y_val",
+    ],
 )
 def test_training_and_test_arrays_are_never_mixed(load, keys):
     arrays = (IMAGES[:3], LABELS[:3], IMAGES[3:], LABELS[3:])
@@ -107,6 +113,14 @@ def test_training_and_test_arrays_are_never_mixed(load, keys):
 def test_refusals_name_the_cause(load, data, message):
     with pytest.raises(ValueError, match=message):
         load(data)
+
+
+def test_a_compression_that_unpacks_without_bound_is_refused(load):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("images.npy", written(np.save, IMAGES))
+    with pytest.raises(ValueError, match="not compressed as NumPy"):
+        load(buffer.getvalue())
 
 
 def test_a_header_cannot_claim_memory(load):

@@ -97,3 +97,11 @@ def test_a_saved_reader_gives_the_same_measures(tmp_path, vectors):
 def test_bad_input(options, texts, message):
     with pytest.raises(ValueError, match=message):
         wl.DocumentMeasures(**options).fit_transform(texts)
+
+
+def test_soft_hyphens_and_vowel_points_do_not_split_words():
+    pointed = "\u05e9\u05b8\u05dc\u05d5\u05b9\u05dd"
+    assert wl.DocumentMeasures().fit([f"Donau\xadschiff {pointed}"]).words_ == [
+        "donauschiff",
+        pointed,
+    ]

@@ -45,6 +45,16 @@ def test_a_bad_json_line_is_named(tmp_path, line):
         wl.load_documents(tmp_path / "d.jsonl")
 
 
+def test_nan_in_json_is_a_missing_value(tmp_path):
+    (tmp_path / "d.jsonl").write_text('{"text": "a", "label": "x"}\n{"text": "b", "label": NaN}')
+    assert list(wl.load_documents(tmp_path / "d.jsonl").skipped) == ["d.jsonl:2"]
+
+
+def test_a_primary_key_column_does_not_make_a_zip_file(tmp_path):
+    (tmp_path / "t.csv").write_text("PK,text\n1,hello\n")
+    assert holds_documents(tmp_path / "t.csv")
+
+
 def test_images_with_annotations_or_captions_are_not_documents(tmp_path, save):
     for index in range(30):
         save(f"{index}.png").with_suffix(".txt").write_text("a caption")

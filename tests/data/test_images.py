@@ -36,10 +36,88 @@ def test_loops_pipes_and_broken_links_do_not_hang(tmp_path, save):
     save("a/x.png")
     (tmp_path / "a/up").symlink_to(tmp_path)
     (tmp_path / "a/gone").symlink_to(tmp_path / "nowhere")
+    (tmp_path / "a/self").symlink_to(tmp_path / "a/self")
+    (tmp_path / "a/above").symlink_to(tmp_path.parent)
     os.mkfifo(tmp_path / "a/pipe")
     data = wl.load_images(tmp_path)
     assert data.names == ["a/x.png"]
-    assert set(data.skipped) == {"a/gone", "a/pipe"}
+    assert set(data.skipped) == {"a/up", "a/gone", "a/self", "a/above", "a/pipe"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_links_are_followed_but_add_no_copies(tmp_path, save):
+    for name in ["data/a/1", "data/b/1", "elsewhere/1"]:
+        save(name)
+    for link, target in [("a/b", "data/b"), ("0", "data/a"), ("c", "elsewhere")]:
+        (tmp_path / "data" / link).symlink_to(tmp_path / target)
+    assert wl.load_images(tmp_path / "data").names == ["a/1", "b/1", "c/1"]
+    (tmp_path / "data/train").symlink_to(tmp_path / "data/b")
+    (tmp_path / "data/test").symlink_to(tmp_path / "data/a")
+    assert wl.load_images(tmp_path / "data").names == ["train/1"]
+
+
+def test_a_locked_folder_is_listed(tmp_path, save, monkeypatch):
+    def scandir(path, scan=os.scandir):
+        if path.endswith("found"):
+            raise PermissionError(13, "Permission denied")
+        return scan(path)
+
+    save("a/1.png")
+    save("lost+found/1.png")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        skipped = wl.load_images(tmp_path).skipped
+    assert skipped == {"lost+found": "cannot be opened: permission denied."}
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        ("images/cat/1 images/dog/1 notes/1.xml notes/2.xml", "cat dog"),
+        ("cat/1 dog/1 a.xml b.xml c.xml", "cat dog"),
+        ("1 2 boxes/1.xml boxes/2.xml boxes/3.xml", None),
+        ("faces/a.1 faces/a.2 faces/b.1 faces/b.2 about.xml", "a a b b"),
+        ("bullet_train/1 cat/1 dog/1 test_tube/1", "bullet_train cat dog test_tube"),
+        ("car/1 train/1", "car train"),
+    ],
+)
+def test_only_folders_with_images_decide_the_labels(tmp_path, save, names, labels):
+    for name in names.split():
+        path = save(name)
+        if path.suffix == ".xml":
+            path.write_text("<box/>")
+    data = wl.load_images(tmp_path)
+    assert set(data.skipped) == {name for name in names.split() if name.endswith(".xml")}
+    assert (data.labels if data.labels is None else " ".join(data.labels)) == labels
+
+
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ("training_set/{}", "test_set/{}"),
+        ("TrainImages/{}", "test1/{}"),
+        ("seg_train/seg_train/{}", "seg_test/seg_test/{}"),
+        ("{}/train", "{}/test"),
+        ("{}_train", "{}_test"),
+        ("train-{}", "val-{}"),
+    ],
+)
+def test_parts_are_never_mixed_however_they_are_laid_out(tmp_path, save, train, test):
+    for part, layout in [("train", train), ("test", test)]:
+        for label in ["cat", "dog"]:
+            save(f"{layout.format(label)}/{part}.png")
+    for part in ["train", "test"]:
+        data = wl.load_images(tmp_path, part=part)
+        assert [name.rpartition("/")[2] for name in data.names] == [f"{part}.png"] * 2
+        assert data.labels.tolist() == ["cat", "dog"]
+
+
+def test_a_part_is_no_label_and_a_class_may_lack_one(tmp_path, save):
+    for name in ["a/train/x/1", "a/test/1", "b/x/train/1", "b/x/test/1", "b/y/train/1"]:
+        save(name)
+    assert wl.load_images(tmp_path / "a", part="test").labels is None
+    assert wl.load_images(tmp_path / "b", part="test").names == ["x/test/1"]
+    assert wl.load_images(tmp_path / "b").labels.tolist() == ["x", "y"]
 
 
 def test_mixed_sizes_and_depths(tmp_path, save, glyph):
@@ -87,7 +165,8 @@ def test_val_serves_as_the_test_part(tmp_path, save):
 @pytest.mark.parametrize(
     ("names", "labels"),
     [
-        ("s01.happy s01.sad s02.gif s02.happy s02.sad", None),
+        ("s01.happy s01.sad s02.gif s02.happy s02.sad", "s01 s01 s02 s02 s02"),
+        ("s01.happy s01.sad s02.happy s02.sad s03.gif", None),
         ("s01.happy s01.sad s02.happy s02.sad", "s01 s01 s02 s02"),
         ("faces/s01.happy faces/s01.sad faces/s02.happy faces/s02.sad", "s01 s01 s02 s02"),
         ("cat.1.jpg cat.2.jpg dog.1.jpg dog.2.jpg", "cat cat dog dog"),

@@ -25,6 +25,8 @@ def separated(delimiter):
         separated(";"),
         separated("\t"),
         "sep=;\n" + separated(";"),
+        "Text\n" + CLEAN,
+        "File,survey.xlsx\n" + CLEAN,
         "Survey of 2024,\n\n" + CLEAN,
         CLEAN.replace("text,label", '"TEXT", Label '),
         CLEAN.replace("año\n", "año\n\n,\n"),
@@ -42,6 +44,15 @@ def test_tables_as_people_save_them(load, text):
 def test_encodings(load, encoding):
     data = load(CLEAN, encoding)
     assert (data.samples, data.labels.tolist()) == (TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("label", ["°C", "عن", "كانت"])
+def test_valid_utf_8_is_never_taken_for_windows_text(load, label):
+    assert set(load("text,label\n" + f"img0,{label}\n" * 4).labels) == {label}
+
+
+def test_texts_from_one_file_keep_apart(load):
+    assert load("file,text\na,one\na,two\nb,three\n").names == ["a", "a:3", "b"]
 
 
 def test_rows_are_named_by_their_line(load):

@@ -57,6 +57,12 @@ def test_words_with_spaces_and_repeated_words(load):
     assert {word: row.tolist() for word, row in vectors.items()} == {"a": [1, 2], ". . .": [3, 4]}
 
 
+def test_text_with_an_odd_first_row_is_not_taken_for_binary(load):
+    for start in [b"new york", b"\nnew york"]:
+        vectors = load(b"2 2\n" + start + b" 0.125 0.25\nb 3.125 4.25\n", max_words=1)
+        assert vectors["new york"].tolist() == [0.125, 0.25]
+
+
 def test_vectors_are_read_only_and_never_copied(load):
     vectors = load(GLOVE)
     assert deepcopy(vectors) is vectors
@@ -78,6 +84,8 @@ def test_vectors_are_read_only_and_never_copied(load):
         (b"7 4\n" + GLOVE, "6 words, but its first line says 7"),
         (b"5 4\n" + GLOVE, "6 words, but its first line says 5"),
         (FILES["binary"][:-5], "5 words, but"),
+        (b"5" + FILES["binary"][1:], "more than its first line says"),
+        (b"2 2\na 0,125 0,25\nb 0,375 0,75\n", "line 2 is not"),
         (b"1 999999999\na 1\n", "past the limit of 10,000"),
         (b"999999999999 4\n" + GLOVE, "limit of 16 GB"),
     ],

@@ -5,6 +5,7 @@ import math
 import re
 import struct
 import zipfile
+from itertools import chain
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
@@ -14,11 +15,15 @@ from numpy.lib import format as npy
 
 from wasserlearn.data.binary import GZIP_MAGIC, MAX_ARRAY_BYTES, naming, unzipped
 from wasserlearn.data.dataset import Dataset
+from wasserlearn.data.listing import PART_WORDS
 from wasserlearn.data.pictures import grey_values
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-_IMAGE_KEYS = ("images", "x", "data", "arr_0")
-_LABEL_KEYS = ("labels", "y", "target", "arr_1")
+_ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
+_IMAGE_KEYS = ("images", "image", "x", "data", "arr_0")
+_LABEL_KEYS = ("labels", "label", "y", "targets", "target", "arr_1")
+# zipfile unpacks the other methods without any bound.
+_NUMPYS_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _HEADER_DAMAGE = (ValueError, SyntaxError, TypeError, TokenError)
 
 
@@ -28,7 +33,7 @@ def array_format(path: Path) -> str | None:
         head = file.read(6)
     if head == npy.MAGIC_PREFIX:
         return "npy"
-    if head.startswith(b"PK"):
+    if head.startswith(_ZIP_MAGIC):
         return "npz"
     is_idx = len(head) > 3 and head[:2] == b"\0\0" and head[2] in _IDX_TYPES
     return "idx" if is_idx or head.startswith(GZIP_MAGIC) else None
@@ -107,9 +112,12 @@ def _read_npz(path: Path, part: str) -> Dataset:
         def read(key: str | None) -> np.ndarray | None:
             return None if key is None else _read_npy(archive.open(keys[key]))
 
-        parts = [name for name in ("", part, "train", "test") if find(_IMAGE_KEYS, name)]
+        words = ("", *PART_WORDS[part], *chain(*PART_WORDS.values()))
+        parts = [word for word in words if find(_IMAGE_KEYS, word)]
         if not keys:
             raise ValueError("holds no NumPy arrays. Unpack an archive; save a spreadsheet as CSV.")
+        if any(member.compress_type not in _NUMPYS_METHODS for member in archive.infolist()):
+            raise ValueError("is not compressed as NumPy does it. Save it with numpy.savez.")
         if not parts and len(keys) > 1:
             raise ValueError(f"holds {', '.join(keys)}. Name its arrays 'images' and 'labels'.")
         chosen = parts[0] if parts else ""

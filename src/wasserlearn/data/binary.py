@@ -1,7 +1,6 @@
 """What the readers of array and word-vector files share."""
 
 import gzip
-import lzma
 import struct
 import zipfile
 import zlib
@@ -18,7 +17,6 @@ _DAMAGE = (
     EOFError,
     RuntimeError,
     UnicodeError,
-    lzma.LZMAError,
     struct.error,
     zipfile.BadZipFile,
     zlib.error,
@@ -40,5 +38,7 @@ def naming(path: Path) -> Iterator[None]:
     except _DAMAGE as error:
         cause = str(error) or "it ends early"
         raise ValueError(f"{path} is damaged ({cause}). Copy or save it again.") from None
+    except MemoryError:
+        raise ValueError(f"{path} does not fit in memory. Split it.") from None
     except ValueError as error:
         raise ValueError(f"{path} {error}") from None

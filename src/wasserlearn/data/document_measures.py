@@ -19,7 +19,9 @@ from wasserlearn.data.cooccurrence import learn_vectors
 from wasserlearn.data.measures import Measure
 
 # A letter, then letters and digits. `\w` alone would break words at accents and vowel signs.
-_WORD = re.compile(r"[^\W\d][\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0e4e]*")
+_MARKS = r"\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0970-\u0e4e"
+_WORD = re.compile(rf"[^\W\d][\w{_MARKS}]*")
+_SOFT_HYPHEN = "\xad"
 _CONTRACTED = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn weren wouldn"
 _ENGLISH = ENGLISH_STOP_WORDS | {*_CONTRACTED.split(), *string.ascii_lowercase}
 _PAPERS_MIN_COUNT = 5
@@ -154,7 +156,8 @@ class DocumentMeasures(TransformerMixin, BaseEstimator):
         for index, text in enumerate(X):
             if not isinstance(text, str):
                 raise SampleError(index, f"is a {type(text).__name__}, not a text. Leave it out.")
-            words = _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("_", " "))
+            plain = unicodedata.normalize("NFKC", text).lower().replace(_SOFT_HYPHEN, "")
+            words = _WORD.findall(plain.replace("_", " "))
             yield list(filterfalse(stop.__contains__, words))
 
     def _takes_new_words(self) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,13 +10,13 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_choice
 from wasserlearn.data.arrays import array_format
 from wasserlearn.data.dataset import Dataset, nothing_to_read
+from wasserlearn.data.folders import Problem, list_folder
 from wasserlearn.data.listing import (
     PARTS,
     Entry,
     Listing,
     existing,
     list_files_in_table,
-    list_folder,
     text_column,
     unreadable,
 )
@@ -50,15 +51,13 @@ def load_documents(
     """
     check_choice("part", part, PARTS)
     source = existing(path)
-    listing, has_texts = _list(source, part)
+    listing, has_texts = _list(source, part, _problem)
     listing = listing if keep_unlabelled else listing.without_unlabelled()
     texts, entries, skipped = [], [], dict(listing.skipped)
     for entry in listing.entries:
         try:
             texts.append(entry.source if has_texts else _read_document(entry.source))
             entries.append(entry)
-        except OSError as error:
-            skipped[entry.name] = unreadable(error)
         except ValueError as error:
             skipped[entry.name] = str(error)
     if not texts:
@@ -79,7 +78,7 @@ def holds_documents(path: PathLike) -> bool:
     source = existing(path)
     if source.is_file() and array_format(source):
         return False
-    listing, has_texts = _list(source, "train")
+    listing, has_texts = _list(source, "train", lambda path: None)
     if has_texts:  # A table of images may have captions beside its files.
         return not any(
             is_picture(str(source.parent / e.name)) for e in listing.entries[:_FILES_TO_SNIFF]
@@ -87,28 +86,31 @@ def holds_documents(path: PathLike) -> bool:
     step = len(listing.entries) // _FILES_TO_SNIFF | 1
     files = [entry.source for entry in listing.entries[::step]]
     # Images often come with a few text files each, such as annotations.
-    return sum(map(_is_document, files)) > 3 * sum(map(is_picture, files))
+    return sum(not _problem(file) for file in files) > 3 * sum(map(is_picture, files))
 
 
-def _is_document(path: str) -> bool:
+def _problem(path: str) -> str | None:
     try:
         _read_document(path)
-    except (OSError, ValueError):
-        return False
-    return True
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def _read_document(path: str) -> str:
-    text = read_text(Path(path))
+    try:
+        text = read_text(Path(path))
+    except OSError as error:
+        raise ValueError(unreadable(error)) from None
     if text.startswith(("%PDF-", "{\\rtf")):
         raise ValueError("is a PDF or RTF file. Save it as plain text.")
     return text
 
 
-def _list(source: Path, part: str) -> tuple[Listing, bool]:
+def _list(source: Path, part: str, problem: Problem) -> tuple[Listing, bool]:
     """The entries, and whether their sources are the texts themselves and not files."""
     if source.is_dir():
-        return list_folder(source, part), False
+        return list_folder(source, part, problem), False
     if source.suffix.lower() in _JSON_SUFFIXES:
         rows = list(_json_rows(source))
     elif source.suffix.lower() in TABLE_SUFFIXES:
@@ -117,13 +119,14 @@ def _list(source: Path, part: str) -> tuple[Listing, bool]:
         return Listing([Entry(source.name, str(source))]), False
     if not any("text" in row.cells for row in rows):
         return list_files_in_table(source, rows), False
-    entries = [
-        Entry(
-            cells.get("file") or f"{source.name}:{line}",
-            *(cells.get(column, "") for column in ("text", "label", "group")),
-        )
-        for line, cells in rows
-    ]
+    uses = Counter[str]()
+    entries = []
+    for line, cells in rows:
+        name = cells.get("file") or source.name
+        uses[name] += 1
+        if name == source.name or uses[name] > 1:  # One file may give several texts.
+            name = f"{name}:{line}"
+        entries.append(Entry(name, *(cells.get(key, "") for key in ("text", "label", "group"))))
     return Listing(entries), True
 
 
@@ -136,7 +139,8 @@ def _json_rows(path: Path) -> Iterator[Row]:
         if not line.strip():
             continue
         try:
-            record = {key.strip().lower(): value for key, value in json.loads(line).items()}
+            parsed = json.loads(line, parse_constant=lambda nan: None)
+            record = {key.strip().lower(): value for key, value in parsed.items()}
         except (ValueError, AttributeError, RecursionError):
             record = {}
         cells = {key: record[key] for key in COLUMNS if key in record}

@@ -13,24 +13,23 @@ from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_choice, check_count
 from wasserlearn.data.arrays import array_format, read_arrays
 from wasserlearn.data.dataset import Dataset, join, nothing_to_read
+from wasserlearn.data.folders import label_by_names, list_folder
 from wasserlearn.data.listing import (
     PARTS,
     Entry,
     Listing,
     existing,
-    label_by_names,
     list_files_in_table,
-    list_folder,
     unreadable,
 )
-from wasserlearn.data.pictures import MAX_PIXELS, MAX_STACK_PIXELS, NotAnImage, is_picture
+from wasserlearn.data.pictures import MAX_PIXELS, MAX_STACK_PIXELS, Unusable, is_picture
 from wasserlearn.data.reducing import View, read_views
 from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
 
 _FILES_PER_CHUNK = 512
 _SMALL_FILE_BYTES = 10_000
 _ROWS_PER_CHUNK = 8192
-_NOT_AN_IMAGE = "is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image."
+_CLIPPED = "Some images have noise that dips below zero. It was clipped to zero."
 
 
 def load_images(
@@ -138,15 +137,19 @@ def _chunks(
 
 def _list(source: Path, part: str) -> Listing:
     if source.is_dir():
-        listing = label_by_names(list_folder(source, part), is_picture)
-        loose = [entry for entry in listing.entries if not entry.label] * listing.has("label")
-        return listing.without([e for e in loose if not is_picture(e.source)], _NOT_AN_IMAGE)
+        return label_by_names(list_folder(source, part, _problem), _problem)
     if source.suffix.lower() not in TABLE_SUFFIXES:
         return Listing([Entry(source.name, str(source))])
     rows = read_table(source)
     if rows and "file" not in rows[0].cells:
         raise ValueError(f"{source} holds texts. A table of images needs a column named 'file'.")
     return list_files_in_table(source, rows)
+
+
+def _problem(path: str) -> str | None:
+    if is_picture(path):
+        return None
+    return _read([Entry(path, path)], max_side=1, zoom=False).skipped.get(path)
 
 
 def _plan(entries: list[Entry], n_jobs: int | None) -> tuple[int, int | None]:
@@ -180,13 +183,16 @@ def _read(entries: list[Entry], max_side: int | None, zoom: bool) -> Dataset:
         groups=np.array([owner.group for owner in owners], str),
         pixel_sizes=np.array([view.pixel_size for view in views], float),
         offsets=np.array([view.offset for view in views], float).reshape(-1, 2),
+        notes=(_CLIPPED,) if any(view.is_clipped for view in views) else (),
     )
 
 
 def _reason(error: Exception, path: str) -> str:
-    if isinstance(error, NotAnImage):
+    if isinstance(error, Unusable):
         is_container = path.lower().endswith((".npy", ".npz", "ubyte", "ubyte.gz", *TABLE_SUFFIXES))
-        return "is read only when you give its own path." if is_container else _NOT_AN_IMAGE
+        return "is read only when you give its own path." if is_container else str(error)
+    if isinstance(error, MemoryError):
+        return "does not fit in memory. Reduce or split it."
     if isinstance(error, Image.DecompressionBombError):
         return (
             f"is past the limit of {MAX_PIXELS // 10**6} megapixels a page, or "

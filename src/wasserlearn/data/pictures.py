@@ -2,26 +2,34 @@
 
 import logging
 import math
+import re
+import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from wasserlearn.data.separation import borders
+
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 MAX_PIXELS = 170_000_000
 MAX_STACK_PIXELS = 8 * 10**9
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_BITS_PER_SAMPLE, _SAMPLE_FORMAT, _SUBFILE_TYPE = 258, 339, 254
+_SUBFILE_TYPE, _BITS, _COMPRESSION, _PHOTOMETRIC, _DESCRIPTION = 254, 258, 259, 262, 270
+_SAMPLES, _SAMPLE_FORMAT = 277, 339
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _LZW = 0, 1, 5
+_PREVIEW_OR_MASK = 0b101
+_DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
 
 # Damage is listed in `skipped`. Without a handler, these would also print it.
 for _library in ("PIL", "tifffile"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
-class NotAnImage(ValueError):
-    """The file's first bytes belong to none of the formats."""
+class Unusable(ValueError):
+    """The file is not damaged, but holds no image that we read. The message follows its name."""
 
 
 def is_picture(path: str) -> bool:
@@ -44,10 +52,10 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
         image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
         if not is_tiff:
-            raise NotAnImage from None
+            raise Unusable("is not a PNG, JPEG, TIFF, GIF, BMP, PGM or WebP image.") from None
         image = None
-    if image is None or (is_tiff and _is_too_deep(image)):
-        yield from ((page, 1) for page in _deep_tiff_pages(file))
+    if image is None or is_tiff:
+        yield from ((page, 1) for page in _tiff_pages(file, image))
     elif image.format in ("JPEG", "MPO"):  # A phone's further frames are previews and depth maps.
         _check_size(*image.size)
         width, factor = image.width, min(reduction(max(image.size), draft_side), 8)
@@ -55,13 +63,7 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
         factor = 2 ** round(math.log2(width / image.width))
         yield _grey(image), factor
     else:
-        n_pages = getattr(image, "n_frames", 1)
-        for index in range(n_pages):
-            image.seek(index)
-            is_thumbnail = is_tiff and index and image.tag_v2.get(_SUBFILE_TYPE, 0) & 1  # type: ignore[attr-defined]
-            if not is_thumbnail:
-                _check_size(*image.size, n_pages)
-                yield _grey(image), 1
+        yield from ((_full_depth_grey(image, file), 1) for _ in _frames(image))
 
 
 def reduction(side: int, max_side: int | None) -> int:
@@ -85,7 +87,12 @@ def _flatten(grey: np.ndarray, alpha: np.ndarray, white: float) -> np.ndarray:
         return grey
     cover = alpha.astype(np.float32) / np.float32(white or 1)
     ink = grey * cover
-    if ink.sum() < 0.5 * white * cover.sum():
+    is_solid = cover > 0.99
+    rim = borders(grey[None])[borders(is_solid[None])]
+    if len(rim) > sum(grey.shape) and np.ptp(grey[is_solid]) > white / 4:
+        # Ink on its own paper, with rounded or cut corners: continue the paper.
+        ink += np.float32(np.median(rim)) * (1 - cover)
+    elif ink.sum() < 0.5 * white * cover.sum():
         ink += white * (1 - cover)
     return ink.round().astype(grey.dtype) if grey.dtype.kind == "u" else ink
 
@@ -103,28 +110,83 @@ def _grey(image: Image.Image) -> np.ndarray:
     return np.asarray(image if image.mode == "L" else image.convert("L"))
 
 
-def _is_too_deep(image: Any) -> bool:
-    """Pillow keeps only the high byte of 16-bit colour, and takes unsigned 32 bits as signed."""
-    bits, kind = (image.tag_v2.get(tag, (1,))[0] for tag in (_BITS_PER_SAMPLE, _SAMPLE_FORMAT))
-    return (len(image.getbands()) > 1 and bits > 8) or (bits, kind) == (32, 1)
+def _frames(image: Any) -> Iterator[int]:
+    """Move ``image`` to each of its pages in turn."""
+    n_pages = getattr(image, "n_frames", 1)
+    for index in range(n_pages):
+        image.seek(index)
+        _check_size(*image.size, n_pages)
+        yield index
 
 
-def _deep_tiff_pages(file: IO[bytes]) -> Iterator[np.ndarray]:
+def _full_depth_grey(image: Any, file: IO[bytes]) -> np.ndarray:
+    """Pillow keeps the high bytes of 16-bit colour. Told the other byte order, it gives the low."""
+    tile = image.tile[0] if len(image.tile) == 1 else None
+    layout, *others = tile.args if tile and isinstance(tile.args, tuple) else [tile and tile.args]
+    if not (tile and (deep := _DEEP_COLOUR.fullmatch(str(layout)))):
+        return _grey(image)
+    low: Any = Image.open(file, formats=FORMATS)
+    low.seek(image.tell())
+    is_big_endian = deep[2] == "B" or (deep[2] == "N" and sys.byteorder == "big")
+    low.tile = [tile._replace(args=(deep[1] + ("L" if is_big_endian else "B"), *others))]
+    halves = [np.asarray(ImageOps.exif_transpose(half), np.uint16) for half in (image, low)]
+    return grey_values((halves[0] << 8 | halves[1])[..., : 4 if image.mode == "RGBA" else 3])
+
+
+def _tiff_pages(file: IO[bytes], image: Any) -> Iterator[np.ndarray]:
+    """Pillow decodes more compressions, and tifffile more kinds of pixel."""
+    description = str(image.tag_v2.get(_DESCRIPTION)) if image else ""
+    claim = re.match(r"ImageJ=.*\nimages=(\d+)", description)
+    if claim and int(claim[1]) > image.n_frames == 1:
+        raise Unusable("is an ImageJ stack that lists only its first page. Save it as OME-TIFF.")
+    pages = _pillow_pages(file, image) if image and _suits_pillow(image) else _tifffile_pages(file)
+    if (first := next(pages, None)) is None:
+        raise Unusable("shows only a preview, as a camera's raw file does. Export it as TIFF.")
+    yield first
+    yield from pages
+
+
+def _suits_pillow(image: Any) -> bool:
+    """Pillow takes unsigned 32 bits as signed, and drops a microscope's further channels."""
+    tags = image.tag_v2
+    bits, kind = (tags.get(tag, (1,))[0] for tag in (_BITS, _SAMPLE_FORMAT))
+    n_samples = tags.get(_SAMPLES, 1)
+    if n_samples > len(image.getbands()) and tags.get(_PHOTOMETRIC) == _BLACK_IS_ZERO:
+        return False
+    if n_samples > 1 and bits > 8:
+        return tags.get(_COMPRESSION) == _LZW and len(image.tile) == 1
+    return (bits, kind) != (32, 1)
+
+
+def _pillow_pages(file: IO[bytes], image: Any) -> Iterator[np.ndarray]:
+    for _ in _frames(image):
+        if not image.tag_v2.get(_SUBFILE_TYPE, 0) & _PREVIEW_OR_MASK:
+            is_inverted = image.tag_v2.get(_PHOTOMETRIC) == _WHITE_IS_ZERO
+            page = _full_depth_grey(image, file)
+            yield ~page if is_inverted and page.dtype == np.uint16 else page  # Pillow does 8 bits.
+
+
+def _tifffile_pages(file: IO[bytes]) -> Iterator[np.ndarray]:
     import tifffile
 
     file.seek(0)
     with tifffile.TiffFile(file) as tiff:
         if not tiff.pages:
             raise ValueError("it has no page")
-        for page in tiff.pages:
-            if page.index and page.aspage().is_reduced:
+        for page in (frame.aspage() for frame in tiff.pages):
+            if page.subfiletype & _PREVIEW_OR_MASK:
                 continue
             planes, depth, height, width, samples = page.shaped
             _check_size(width * depth, height, len(tiff.pages))
             if planes * samples > 4 or page.dtype is None or page.dtype.kind not in "biuf":
                 raise ValueError(f"it holds {planes * samples} channels of {page.dtype}")
             values = np.moveaxis(page.asarray().reshape(planes, height, width, samples), 0, -1)
-            yield grey_values(values.reshape(height, width, -1))
+            values = values.reshape(height, width, -1)
+            has_channels = page.photometric == _BLACK_IS_ZERO and not any(page.extrasamples)
+            if has_channels and planes * samples > 1:  # A microscope's, and not colour or alpha.
+                values = values.mean(axis=-1, keepdims=True, dtype=np.float32)
+            is_inverted = page.photometric == _WHITE_IS_ZERO and values.dtype.kind == "u"
+            yield grey_values(~values if is_inverted else values)
 
 
 def _check_size(width: int, height: int, n_pages: int = 1) -> None:

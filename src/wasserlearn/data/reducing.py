@@ -24,6 +24,7 @@ class View(NamedTuple):
     pixels: np.ndarray
     pixel_size: int
     offset: tuple[float, ...] = (0.0, 0.0)
+    is_clipped: bool = False
 
 
 def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
@@ -31,11 +32,13 @@ def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
     views = []
     with open(path, "rb") as file:  # noqa: PTH123
         for page, pixel_size in read_pages(file, max_side):
+            if is_clipped := _dips_by_noise(page):
+                page = page.clip(min=0)
             view = _reduced(page, pixel_size, max_side)
             if zoom and max_side and view.pixel_size > 1 and (box := _small_object(view, max_side)):
                 whole = page if pixel_size == 1 else next(read_pages(file))[0]
                 view = _cut_out(whole, box, max_side)
-            views.append(view)
+            views.append(view._replace(is_clipped=is_clipped))
     return views
 
 
@@ -70,6 +73,16 @@ def reduce_images(data: Dataset, size: int) -> Dataset:
 def _cell_means(stack: np.ndarray, shape: tuple[int, int], factor: float) -> np.ndarray:
     images = Images(stack, np.ones(len(stack)), np.zeros((len(stack), 2)))
     return on_grid(images, shape, factor) / factor**2
+
+
+def _dips_by_noise(page: np.ndarray) -> bool:
+    """Whether only noise takes the page below zero, as after subtracting a dark frame."""
+    if page.dtype.kind not in "if" or not 0 > float(page.min()) > -0.7 * float(page.max()):
+        return False
+    # Noise about zero is as deep as a typical step between neighbours. A signed image is deeper.
+    rows = page[:: 1 + page.size // 2**20].astype(np.float64).ravel()
+    depth = np.sqrt(np.square(page[page < 0], dtype=np.float64).mean())
+    return bool(np.isfinite(rows).all() and depth < 1.5 * np.median(np.abs(np.diff(rows))))
 
 
 def _reduced(page: np.ndarray, pixel_size: int, max_side: int | None) -> View:

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 COLUMNS = ("file", "text", "label", "group")
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
+_MAX_HEADER_LENGTH = 2**17
 
 
 class Row(NamedTuple):
@@ -34,23 +34,28 @@ def read_table(path: Path) -> list[Row]:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), start=1):
-        splits = {delimiter: _names(line, delimiter) for delimiter in _DELIMITERS}
-        delimiter = max(splits, key=lambda key: sum(name in COLUMNS for name in splits[key]))
-        header = splits[delimiter]
-        if "file" in header or "text" in header:
-            for name in COLUMNS:
-                if header.count(name) > 1:
-                    raise ValueError(f"has more than one column named {name!r}. Keep one.")
-            return number, delimiter, header
-    raise ValueError(
-        "has no column named 'file' (for images) or 'text' (for documents). "
-        "Start it with a header such as file,label."
-    )
+    """Of the first lines and the delimiters, the first pair that shows most known columns."""
+    candidates = [
+        (number, delimiter, header)
+        for number, line in enumerate(lines[:_MAX_TITLE_LINES], start=1)
+        for delimiter in _DELIMITERS
+        if {"file", "text"} & set(header := _names(line, delimiter))
+    ]
+    if not candidates:
+        raise ValueError(
+            "has no column named 'file' (for images) or 'text' (for documents). "
+            "Start it with a header such as file,label."
+        )
+    number, delimiter, header = max(candidates, key=lambda found: len({*found[2]} & {*COLUMNS}))
+    for name in COLUMNS:
+        if header.count(name) > 1:
+            raise ValueError(f"has more than one column named {name!r}. Keep one.")
+    return number, delimiter, header
 
 
 def _names(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    start = line[:_MAX_HEADER_LENGTH]
+    cells = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip().lower() for cell in cells]
 
 

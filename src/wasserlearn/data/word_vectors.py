@@ -1,6 +1,7 @@
 """Word vectors: the mapping, and its files (GloVe, word2vec text and binary, fastText .vec)."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -19,6 +20,7 @@ _MAX_WORD_BYTES = 2_000
 _MAX_LINE_BYTES = 32 * MAX_DIMENSIONS
 _VALUES_PER_PIECE = 2**18
 _HEADER = re.compile(rb"(\d{1,18})[ \t]+(\d{1,18})\s*")
+_NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x1f\ufffd]")
 _NUMBER = re.compile(rb"[-+]?\.?\d[\d.eE+-]*")
 
 
@@ -79,17 +81,17 @@ def load_word_vectors(path: PathLike, max_words: int | None = None) -> WordVecto
     return WordVectors([word.decode(errors="replace") for word in words], matrix)
 
 
-def _read(file: IO[bytes], max_words: int | None) -> tuple[list[bytes], bytearray]:
+def _read(file: io.BufferedReader, max_words: int | None) -> tuple[list[bytes], bytearray]:
     first = file.readline(_MAX_LINE_BYTES).removeprefix(codecs.BOM_UTF8)
     header = _HEADER.fullmatch(first)
     count = int(header[1]) if header else None
     line = file.readline(_MAX_LINE_BYTES) if header else first
     dimensions = int(header[2]) if header else len(line.split()) - 1
-    is_text = _is_text(line, dimensions)
+    is_text = _is_text(line, dimensions) or bool(header and _is_plain(line + file.peek(1)))
     if count == 0 or dimensions < 1 or not (header or is_text):
         raise ValueError(
             "does not start like a GloVe, word2vec or fastText .vec file. "
-            "Unpack a .zip first, and for fastText take the .vec file, not the .bin."
+            "Unpack a .zip first, save text as UTF-8, and for fastText take the .vec, not the .bin."
         )
     if dimensions > MAX_DIMENSIONS:
         raise ValueError(f"has {dimensions:,} dimensions, past the limit of {MAX_DIMENSIONS:,}.")
@@ -98,7 +100,7 @@ def _read(file: IO[bytes], max_words: int | None) -> tuple[list[bytes], bytearra
         lines = chain([line], iter(lambda: file.readline(_MAX_LINE_BYTES), b""))
         pieces = _text_pieces(lines, dimensions, max_words, first_line=2 if header else 1)
     else:
-        pieces = _binary_pieces(file, line, dimensions, wanted or 0)
+        pieces = _binary_pieces(file, line, dimensions, wanted or 0, is_whole=wanted == count)
     words: list[bytes] = []
     values = bytearray()
     for piece_words, piece_values in pieces:
@@ -116,6 +118,11 @@ def _is_text(line: bytes, dimensions: int) -> bool:
     return (
         bool(values) and len(values) >= min(dimensions, 3) and all(map(_NUMBER.fullmatch, values))
     )
+
+
+def _is_plain(head: bytes) -> bool:
+    """Whether the bytes are text. The last character may be cut."""
+    return not _NOT_TEXT.search(head[:4096].decode(errors="replace")[:-1])
 
 
 def _text_pieces(
@@ -150,7 +157,7 @@ def _bad_line(number: int, dimensions: int) -> EOFError:
 
 
 def _binary_pieces(
-    file: IO[bytes], data: bytes, dimensions: int, count: int
+    file: IO[bytes], data: bytes, dimensions: int, count: int, is_whole: bool
 ) -> Iterator[tuple[list[bytes], bytes]]:
     """Each record is a word, a space and float32 values; some writers add a line break."""
     record = re.compile(
@@ -168,3 +175,5 @@ def _binary_pieces(
             return
         yield words, b"".join(values)
         data, count = data[start:], count - len(words)
+    if is_whole and (data + file.read(_MAX_WORD_BYTES)).strip():
+        raise EOFError("it holds more than its first line says")
