@@ -6,7 +6,7 @@ The eight directions ride in the vector lanes that hold eight images in the plai
 import numpy as np
 
 from wasserlearn.kernels.jit import REORDER, kernel
-from wasserlearn.kernels.lanes import LANES, if_less, load, repeat, store
+from wasserlearn.kernels.lanes import LANES, load_row, repeat, store_row, where
 from wasserlearn.kernels.radon import invert, project, zeros
 
 SIDE = 32
@@ -59,13 +59,14 @@ def _resample(source: np.ndarray, view: np.ndarray, extend: bool, out: np.ndarra
 @kernel
 def _split_gradient(image: np.ndarray, channels: np.ndarray) -> None:
     """Share each pixel's gradient among the directions within 45 degrees of it."""
-    cos, sin = load(_COMPASS, 0), load(_COMPASS, 1)
+    cos, sin = load_row(_COMPASS, 0), load_row(_COMPASS, 1)
+    zero = repeat(np.float32(0), LANES)
     for y in range(SIDE):
         for x in range(SIDE):
             right = image[y + 1, x + 2] - image[y + 1, x]
             up = image[y, x + 1] - image[y + 2, x + 1]
             share = cos * right + sin * up - np.sqrt((right * right + up * up) * np.float32(0.5))
-            store(channels, y * SIDE + x, if_less(0, share, share, 0))
+            store_row(channels, y * SIDE + x, where(zero < share, share, zero))
 
 
 @kernel
@@ -76,18 +77,18 @@ def _describe(channels: np.ndarray, taper: np.ndarray, angles: np.ndarray, out: 
     window = zeros(size * size)
     for row in range(n_windows):
         for column in range(n_windows):
-            corner, mass = (row * SIDE + column) * stride, repeat(0)
+            corner, mass = (row * SIDE + column) * stride, repeat(np.float32(0), LANES)
             for y in range(size):
                 for x in range(size):
-                    pixel = load(channels, corner + y * SIDE + x) * (taper[y] * taper[x])
-                    store(window, y * size + x, pixel)
+                    pixel = load_row(channels, corner + y * SIDE + x) * (taper[y] * taper[x])
+                    store_row(window, y * size + x, pixel)
                     mass = mass + pixel
             masses, edges = project(window, size, size, angles)
             quantiles = invert(masses, edges, angles, (out.shape[2] - 1) // len(angles))
             rows = out[row, column]
-            store(rows, 0, mass)
+            store_row(rows, 0, mass)
             for k in range(len(quantiles)):
-                store(rows, k + 1, load(quantiles, k))
+                store_row(rows, k + 1, load_row(quantiles, k))
 
 
 @kernel

@@ -14,7 +14,7 @@ counted from the centre, projects to ``step * (i + shear * j)``.
 import numpy as np
 
 from wasserlearn.kernels.jit import kernel
-from wasserlearn.kernels.lanes import LANES, if_less, load, repeat, store, truncate
+from wasserlearn.kernels.lanes import LANES, astype, load_row, repeat, store_row, where
 
 _STRIP = 16  # Lines that stay in cache while every angle passes over them.
 
@@ -98,15 +98,16 @@ def project(
             for line in range(strip, min(strip + _STRIP, n_lines)):
                 shift = shear * (line - middle)
                 whole = np.floor(shift)
-                near, far = repeat(1 - (shift - whole)), repeat(shift - whole)
+                near, far = np.float32(1 - (shift - whole)), np.float32(shift - whole)
                 first = angle * n_bins + margin + int(whole)
-                previous = repeat(0)
+                previous = repeat(np.float32(0), LANES)
                 for i in range(length):
-                    pixel = load(grid, line * across + i * along)
-                    spilled = load(masses, first + i) + far * previous
-                    store(masses, first + i, spilled + near * pixel)
+                    pixel = load_row(grid, line * across + i * along)
+                    spilled = load_row(masses, first + i) + far * previous
+                    store_row(masses, first + i, spilled + near * pixel)
                     previous = pixel
-                store(masses, first + length, load(masses, first + length) + far * previous)
+                spilled = load_row(masses, first + length) + far * previous
+                store_row(masses, first + length, spilled)
     return masses, edges
 
 
@@ -123,23 +124,24 @@ def invert(masses: np.ndarray, edges: np.ndarray, angles: np.ndarray, n_levels: 
     firsts = np.empty((n_bins, LANES), np.uint32)
     bin_places, bin_spacings = zeros(n_bins), zeros(n_bins)
     places, spacings = zeros(n_levels + 1), zeros(n_levels + 1)
+    zero = repeat(np.float32(0), LANES)
     for angle in range(len(angles)):
         start, n_used = angle * n_bins, int(-2 * edges[angle])
-        total = repeat(0)
+        total = zero
         for i in range(n_used):
-            total = total + load(masses, start + i)
-            store(masses, start + i, total)
+            total = total + load_row(masses, start + i)
+            store_row(masses, start + i, total)
 
-        to_levels, below, edge = n_levels / total, repeat(0), repeat(edges[angle])
+        to_levels, below, edge = n_levels / total, zero, zero + edges[angle]
         for i in range(n_used):
-            above = load(masses, start + i) * to_levels
-            above = if_less(above, n_levels, above, n_levels)
-            first = truncate(below)
-            first = if_less(first + 0.5, below, first + 1, first)
+            above = load_row(masses, start + i) * to_levels
+            above = where(above < n_levels, above, n_levels)
+            first = astype(astype(below, np.int32), np.float32)
+            first = where(first + 0.5 < below, first + 1, first)
             spacing = 1 / (above - below)
-            store(firsts, i, first)
-            store(bin_places, i, edge + (first + 0.5 - below) * spacing)
-            store(bin_spacings, i, spacing)
+            store_row(firsts, i, astype(first, np.uint32))
+            store_row(bin_places, i, edge + (first + 0.5 - below) * spacing)
+            store_row(bin_spacings, i, spacing)
             below, edge = above, edge + 1
 
         for i in range(n_used):
@@ -148,15 +150,15 @@ def invert(masses: np.ndarray, edges: np.ndarray, angles: np.ndarray, n_levels: 
                 places[level, lane] = bin_places[i, lane]
                 spacings[level, lane] = bin_spacings[i, lane]
 
-        step = if_less(0, total, angles[angle, 2], 0)
-        place = spacing = repeat(0)
+        step = where(zero < total, np.float32(angles[angle, 2]), 0)
+        place = spacing = zero
         for level in range(n_levels):
-            written = load(spacings, level)
-            place = if_less(0, written, load(places, level), place + spacing)
-            spacing = if_less(0, written, written, spacing)
-            store(spacings, level, 0)
+            written = load_row(spacings, level)
+            place = where(zero < written, load_row(places, level), place + spacing)
+            spacing = where(zero < written, written, spacing)
+            store_row(spacings, level, zero)
             rank = level if angles[angle, 2] > 0 else n_levels - 1 - level
-            store(quantiles, angle * n_levels + rank, place * step)
+            store_row(quantiles, angle * n_levels + rank, place * step)
     return quantiles
 
 

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .lanes import lesser, load, lowest, repeat, square_root, tag_of, tagged
+from wasserlearn.kernels.lanes import lesser, load, lowest, repeat, square_root, tag_of, tagged
+
 from .steps import helper, round_up, step
 
 GROUP = 4

@@ -4,8 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from wasserlearn.kernels.lanes import (
+    folded,
+    lane_bits,
+    lesser,
+    load,
+    lowest,
+    repeat,
+    tag_of,
+    tagged,
+)
+
 from .costs import GROUP, NEVER, TILE, Costs, arc_cost
-from .lanes import folded, lane_bits, lesser, load, lowest, repeat, tag_of, tagged
 from .shortlists import Shortlists, listed_prices, review
 from .steps import helper, stage, step, two_sum
 from .tree import Tree, arc_above, parents_first, pivot

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wasserlearn.kernels.lanes import first_lane, lane_bits, load, lowest, repeat, store, where
+
 from .costs import GROUP, NEVER, TILE, Costs, cheapest, group_costs, offset, tile_costs
-from .lanes import first_lane, lane_bits, load, lowest, repeat, store, where
 from .steps import helper, round_up, signed, step
 from .tree import Tree
 

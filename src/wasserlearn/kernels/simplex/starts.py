@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from wasserlearn.kernels.lanes import load, store
+
 from .costs import NEVER, TILE, cheapest
 from .hierarchy import Hierarchy, level_of
-from .lanes import load, store
 from .steps import helper, signed, squared_length, stage, step
 from .tree import Arcs, Tree, list_arcs
 

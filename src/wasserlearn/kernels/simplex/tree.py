@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wasserlearn.kernels.lanes import load, lowest, store, where
+
 from .costs import TILE
-from .lanes import load, lowest, store, where
 from .steps import helper, round_up, signed, step, unsigned
 
 OUTSIDE = 2**30
