@@ -31,6 +31,11 @@ def test_the_iterative_solver_for_large_matrices_agrees(monkeypatch):
     assert embedding.negative_share_ == pytest.approx(expected.negative_share_, abs=0.03)
 
 
+def test_the_iterative_solver_takes_identical_samples(monkeypatch):
+    monkeypatch.setattr("wasserlearn.embed.eigen._LARGEST_DENSE", 10)
+    np.testing.assert_array_equal(mds(2).fit_transform(np.zeros((50, 50))), np.zeros((50, 2)))
+
+
 def test_negative_eigenvalues_are_dropped_and_reported():
     # The paths round a square have the spectrum 2, 2, 0, -1.
     square = squareform([1.0, 2, 1, 1, 2, 1])

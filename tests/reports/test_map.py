@@ -2,10 +2,12 @@ import io
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from wasserlearn import Measure
 from wasserlearn.reports.map import write_map
 from wasserlearn.reports.thumbnails import thumbnail
 
@@ -98,3 +100,16 @@ def test_columns_of_the_wrong_length_are_refused(tmp_path):
     with pytest.raises(ValueError, match="one label a point: got 2 for 3"):
         write_map(POINTS, tmp_path / "map.html", labels=["a", "b"])
     assert not any(tmp_path.iterdir())
+
+
+def test_a_column_of_texts_without_spaces_and_missing_labels_are_shown(show):
+    texts = pd.Series(["a", "猫" * 500, "c"], index=[7, 8, 9])
+    page = show(POINTS, samples=texts, labels=["a", None, np.nan])
+    assert "猫" * 300 + "…" in hover_at_centre(page).inner_text()
+    expect(page.locator(".legend span")).to_have_text(["(no label)", "a"])
+
+
+@pytest.mark.parametrize("samples", [IMAGES.reshape(3, -1), [Measure(POINTS)] * 3])
+def test_samples_that_cannot_be_shown_are_refused(samples, tmp_path):
+    with pytest.raises(ValueError, match="Sample 0 is not a 2-D image"):
+        write_map(POINTS, tmp_path / "map.html", samples=samples)

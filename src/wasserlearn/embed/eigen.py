@@ -33,7 +33,8 @@ def _lanczos(matrix: Any, count: int, tolerance: float) -> tuple[np.ndarray, np.
     start = np.random.default_rng(0).standard_normal(matrix.shape[0])
     solve = partial(eigsh, matrix, count, v0=start, ncv=max(2 * count + 1, 40), tol=tolerance)
     if not sparse.issparse(matrix):
-        return solve(which="LA")
+        # ARPACK cannot start on the zero matrix of identical samples.
+        return solve(which="LA") if matrix.any() else (np.zeros(count), np.eye(len(start), count))
     try:
         return solve(which="LA", maxiter=_MOST_RESTARTS)
     except ArpackNoConvergence:

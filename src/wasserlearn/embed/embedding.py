@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from wasserlearn.core.validation import check_choice, check_count
 from wasserlearn.data.foreground import Foreground
 from wasserlearn.data.measures import Images, Samples, check_samples, take_samples
-from wasserlearn.distances.metric import FeatureMetric
+from wasserlearn.distances.metric import FeatureMetric, Metric
 from wasserlearn.distances.pairs import fitted_metric
 from wasserlearn.embed import isomap, mds, spectral, tsne
-from wasserlearn.embed.layout import Layout, Options
+from wasserlearn.embed.layout import Layout, Options, State
 from wasserlearn.embed.scaling import choose_landmarks, fit_nystrom, scale
 from wasserlearn.embed.spaces import (
     MatrixSpace,
@@ -72,6 +72,13 @@ class WassersteinEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     metric_ : Metric or None
     """
 
+    foreground_: Foreground | None
+    metric_: Metric | None
+    samples_: Samples | None
+    vectors_: np.ndarray | None
+    landmarks_: np.ndarray | None
+    nystrom_: State | None
+
     def __init__(
         self,
         method: str = "mds",
@@ -102,16 +109,16 @@ class WassersteinEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     def fit(self, X: Any, y: Any = None) -> Self:
         """Map a batch of images, a list of measures, a loaded dataset or a matrix."""
         options = self._options()
-        self.foreground_ = self.metric_ = self.samples_ = None
+        self.foreground_ = self.metric_ = self.samples_ = self.vectors_ = None
         self.landmarks_ = self.nystrom_ = None
         space = self._training_space(X)
         if len(space) < 2:
             raise ValueError("Cannot map 1 sample. Give at least two.")
         if self.n_landmarks and self.n_landmarks < len(space):
-            space = self._through_landmarks(space, options)
+            space = self._through_landmarks(space, self.n_landmarks, options)
         self.embedding_, self.layout_ = METHODS[self.method].fit(space, options)
-        needs_vectors = isinstance(space, VectorSpace) and self.method != "mds"
-        self.vectors_ = space.vectors if needs_vectors else None
+        if isinstance(space, VectorSpace) and self.method != "mds":
+            self.vectors_ = space.vectors
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -122,8 +129,8 @@ class WassersteinEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         """Place new samples on the fitted map, each on its own. The map does not move."""
         check_is_fitted(self, "embedding_")
         space = self._new_space(X)
-        if self.nystrom_ is not None:
-            space = self._vector_space(scale(space.matrix(), self.nystrom_), self.vectors_)
+        if self.nystrom_ is not None and not isinstance(space, VectorSpace):
+            space = self._vector_space(scale(space.matrix(), self.nystrom_))
         layout = Layout(self.embedding_, self.layout_)
         return METHODS[self.method].place(space, layout, self._options())
 
@@ -144,36 +151,33 @@ class WassersteinEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         self.metric_ = fitted_metric(self.metric, samples, self.n_jobs, self.verbose)
         if not isinstance(self.metric_, FeatureMetric):
             self.samples_ = samples
-        return self._measured(samples, None, None)
+        return self._measured(self.metric_, samples, None)
 
     def _new_space(self, X: Any) -> Space:
-        if self._is_precomputed:
+        if self.metric_ is None:
             matrix = check_distances(validate_data(self, X, dtype=np.float64, reset=False))
             return MatrixSpace(matrix if self.landmarks_ is None else matrix[:, self.landmarks_])
         samples = cleaned(check_samples(X, self.image_shape), self.foreground_)
-        return self._measured(samples, self.samples_, self.vectors_)
+        return self._measured(self.metric_, samples, self.samples_)
 
-    def _measured(
-        self, samples: Samples, reference: Samples | None, reference_vectors: np.ndarray | None
-    ) -> Space:
-        if not isinstance(self.metric_, FeatureMetric):
-            return TransportSpace(self.metric_, samples, reference, self.n_jobs, self.verbose)
-        vectors = self.metric_.prepare(samples, self.n_jobs, self.verbose)
-        return self._vector_space(vectors, reference_vectors)
+    def _measured(self, metric: Metric, samples: Samples, reference: Samples | None) -> Space:
+        if not isinstance(metric, FeatureMetric):
+            return TransportSpace(metric, samples, reference, self.n_jobs, self.verbose)
+        return self._vector_space(metric.prepare(samples, self.n_jobs, self.verbose))
 
-    def _vector_space(self, vectors: np.ndarray, reference: np.ndarray | None) -> VectorSpace:
-        return VectorSpace(vectors, reference, self.n_jobs, self.verbose)
+    def _vector_space(self, vectors: np.ndarray) -> VectorSpace:
+        return VectorSpace(vectors, self.vectors_, self.n_jobs, self.verbose)
 
-    def _through_landmarks(self, space: Space, options: Options) -> VectorSpace:
+    def _through_landmarks(self, space: Space, count: int, options: Options) -> VectorSpace:
         """Vectors whose distances approximate all the pairs, from those to the landmarks."""
         if isinstance(space, VectorSpace):
             return space
-        self.landmarks_ = choose_landmarks(len(space), self.n_landmarks, options.random_state)
+        self.landmarks_ = choose_landmarks(len(space), count, options.random_state)
         columns = space.part(np.arange(len(space)), self.landmarks_).matrix()
         self.nystrom_ = fit_nystrom(columns, self.landmarks_)
         if self.samples_ is not None:
             self.samples_ = take_samples(self.samples_, self.landmarks_)
-        return self._vector_space(scale(columns, self.nystrom_), None)
+        return self._vector_space(scale(columns, self.nystrom_))
 
     def _options(self) -> Options:
         check_choice("method", self.method, METHODS)

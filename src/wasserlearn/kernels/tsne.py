@@ -30,7 +30,7 @@ def tsne_gradient(
         for other in range(point):
             closeness[other] = np.float32(1) / closeness[other]
             row_total += closeness[other]
-        total += 2 * row_total
+        total += 2 * float(row_total)
         for axis in range(n_axes):
             line, own = axes[axis], axes[axis, point]
             pushed, pulled = push[axis], pull[axis]

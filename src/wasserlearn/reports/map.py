@@ -1,7 +1,6 @@
 """An interactive map in one offline HTML file."""
 
 import colorsys
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from bokeh.transform import linear_cmap
 from sklearn.utils import check_array
 
 from wasserlearn.core.files import PathLike
+from wasserlearn.core.units import is_missing
 from wasserlearn.reports.page import write_page
 from wasserlearn.reports.thumbnails import thumbnail
 
@@ -65,11 +65,12 @@ def write_map(
     columns: dict[str, Any] = {"x": points[:, 0], "y": points[:, 1]}
     columns["name"] = [str(name) for name in (range(len(points)) if names is None else names)]
     if samples is not None:
-        columns |= _previews(samples)
+        columns |= _previews(list(samples))
     legends = {}
-    for kind in ("cluster", "label"):
-        if given[kind] is not None:
-            groups, codes, counts = np.unique(given[kind], return_inverse=True, return_counts=True)
+    for kind, values in {"cluster": clusters, "label": labels}.items():
+        if values is not None:
+            filled = ["" if is_missing(value) else value for value in values]
+            groups, codes, counts = np.unique(filled, return_inverse=True, return_counts=True)
             columns |= {kind: groups.astype(str)[codes].tolist(), f"{kind}_code": codes}
             legends[kind] = list(zip(groups, _colors(len(groups)), counts.tolist(), strict=True))
     script, plot = components(_plot(columns, legends))
@@ -86,13 +87,21 @@ def write_map(
     )
 
 
-def _previews(samples: Sequence[Any] | np.ndarray) -> dict[str, list[str]]:
-    if isinstance(samples[0], str):
-        openings = (text[: 4 * _EXCERPT_LENGTH] for text in samples)
-        excerpts = [textwrap.wrap(text, _EXCERPT_LENGTH, max_lines=1) for text in openings]
-        return {"excerpt": ["".join(lines) for lines in excerpts]}
+def _previews(samples: list[Any]) -> dict[str, list[str]]:
+    if all(isinstance(sample, str) for sample in samples):
+        return {"excerpt": [_excerpt(text) for text in samples]}
+    for index, sample in enumerate(samples):
+        if np.ndim(sample) != 2:
+            raise ValueError(
+                f"Sample {index} is not a 2-D image. Give images or texts, or leave samples out."
+            )
     size = int(np.clip(np.sqrt(_THUMBNAIL_PIXELS / len(samples)), 48, 112))
     return {"thumbnail": [thumbnail(image, size) for image in samples]}
+
+
+def _excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _EXCERPT_LENGTH else f"{line[:_EXCERPT_LENGTH]}…"
 
 
 def _colors(count: int) -> list[str]:

@@ -16,6 +16,8 @@ class Split(NamedTuple):
 def labelled(X: Any, y: Any, groups: Any) -> tuple[Any, np.ndarray]:
     """Samples and their labels, once it is sure that each has one, and a group if any has."""
     samples = X if isinstance(X, list | tuple) else np.asarray(X)
+    if getattr(samples, "dtype", None) == np.object_:  # Such as a pandas column of images.
+        samples = list(samples)
     labels = np.asarray(y)
     if labels.shape != (len(samples),):
         raise ValueError(f"Each of the {len(samples):,} samples needs one label.")

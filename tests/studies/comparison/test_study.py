@@ -126,9 +126,10 @@ def test_each_pair_is_solved_once():
     assert len(Solver.pairs) == 60 * 59 // 2
 
 
-def test_landmarks_are_never_tested(splits):
+@pytest.mark.parametrize("groups", [None, np.arange(60) // 4])
+def test_landmarks_are_never_tested(splits, groups):
     Solver.pairs.clear()
-    result = wl.compare(NUMBERED, LABELS, Solver(), n_landmarks=6, **QUICK)
+    result = wl.compare(NUMBERED, LABELS, Solver(), n_landmarks=6, groups=groups, **QUICK)
     landmarks = {column for _, column in Solver.pairs}
     assert len(landmarks) == 6
     assert not any(landmarks & set(test) for _, test in splits)

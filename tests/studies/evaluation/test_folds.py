@@ -80,6 +80,7 @@ def test_group_0_is_a_group_and_a_missing_one_is_none():
         (LABELS, LABELS, None, "two groups"),
         (LABELS, [1], None, "1 group names"),
         (LABELS, None, (IMAGES[:1], ["z"]), "same names"),
+        (LABELS, None, IMAGES, "with their labels"),
     ],
 )
 def test_what_cannot_be_split_says_why(y, groups, test, message):

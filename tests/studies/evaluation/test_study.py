@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
@@ -34,6 +35,13 @@ def test_a_wrong_label_is_the_worst_mistake(result):
     assert like_predicted.sample != MISLABELLED
     np.testing.assert_array_equal(like_predicted.image, IMAGES[like_predicted.sample])
     assert result.per_class().loc[3, "taken_for"] == 0
+
+
+def test_a_column_of_flat_rows_gives_mistakes_that_are_images():
+    rows = pd.Series(list(IMAGES.reshape(120, -1)), index=range(5, 125))
+    flat = wl.RadonSubspaceClassifier(n_angles=12, image_shape=IMAGES.shape[1:])
+    tested = wl.evaluate(rows, np.arange(120) % 2, flat, n_repeats=1).mistakes[0].tested
+    np.testing.assert_array_equal(tested.image, IMAGES[tested.sample])
 
 
 def test_each_class_is_hidden_in_turn(result):

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import euclidean_distances
+from sklearn.metrics.pairwise import euclidean_distances, linear_kernel
 from sklearn.preprocessing import normalize
 
 from wasserlearn.data.measures import Images, Samples, as_measures, take_samples
@@ -102,8 +101,7 @@ class Material:
             data = Euclidean().transform(self.subject.samples).astype(np.float64)
         else:
             data = self._tfidf(np.arange(len(self.subject.texts)))
-        gram = data @ data.T
-        values = linalg.eigvalsh(gram.toarray() if sparse.issparse(gram) else gram)
+        values = np.linalg.eigvalsh(linear_kernel(data))
         return count_for_share(values[::-1], _PAPER_SHARE)
 
     def _solved(self, metric: Metric, fits: list[np.ndarray], verbose: bool) -> list[np.ndarray]:

@@ -169,8 +169,14 @@ def _reserved_rows(
     count = max(wanted, n_landmarks or 0)
     if count == 0:
         return subject.rows[:0]
-    strata = Strata(subject.labels, subject.units, rng)
-    return subject.rows[strata.draw(np.arange(len(subject)), count)]
+    strata, places = Strata(subject.labels, subject.units, rng), np.arange(len(subject))
+    reserve = strata.draw(places, count)
+    # Whole groups may fall short of the count.
+    while (lacking := (n_landmarks or 0) - len(reserve)) > 0:
+        if not len(more := strata.draw(np.setdiff1d(places, reserve), lacking)):
+            break
+        reserve = np.union1d(reserve, more)
+    return subject.rows[reserve]
 
 
 def _check_options(

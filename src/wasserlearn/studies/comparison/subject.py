@@ -80,18 +80,19 @@ class Subject:
             foreground = Foreground(background).fit(teacher.samples.pixels)
             with self.naming_rows():
                 return replace(self, samples=cleaned(self.samples, foreground))
-        if self.texts is None:
+        if self.texts is None or teacher.texts is None:
             return self
         if vectors is None:
             reader = DocumentMeasures().fit(teacher.texts)
         else:  # With given vectors, each measure depends on its own text alone.
             reader = DocumentMeasures(vectors).fit(self.texts)
-        usable = self
+        usable, kept = self, np.arange(len(self))
         if empty := list(reader.problems(self.texts)):
             names = listed([self.names[index] for index in empty])
             note = f"Left out, having no word with a vector: {names}."
-            usable = self.take(np.delete(np.arange(len(self)), empty), note)
-        return replace(usable, samples=reader.transform(usable.texts))
+            kept = np.delete(kept, empty)
+            usable = self.take(kept, note)
+        return replace(usable, samples=reader.transform([self.texts[row] for row in kept]))
 
     @contextmanager
     def naming_rows(self) -> Iterator[None]:

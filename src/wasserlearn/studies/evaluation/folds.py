@@ -35,8 +35,10 @@ class Splitter:
             raise ValueError("All the images have one label. Measuring accuracy takes two classes.")
         if test is None:
             self._find_units(groups)
-        else:
+        elif isinstance(test, tuple | list) and len(test) in (2, 3):
             self._add_test(groups, *test)
+        else:
+            raise ValueError("Give the test images with their labels: test=(X_test, y_test).")
 
     def split(self, repeat: int) -> Split:
         rows = np.arange(len(self.labels))

@@ -53,7 +53,7 @@ def worst_mistakes(splitter: Splitter, trial: Trial, most: int) -> list[Mistake]
         nearest = [
             np.where(splitter.labels[train] == label, gap, np.inf).argmin() for label in pair
         ]
-        examples = [_example(splitter, shown) for shown in (row, *train[nearest])]
+        examples = [_example(splitter, shown, trial.model) for shown in (row, *train[nearest])]
         mistakes.append(Mistake(float(ratio), *examples))
     return mistakes
 
@@ -70,5 +70,8 @@ def _gaps(splitter: Splitter, model: Any, rows: np.ndarray, others: np.ndarray) 
     return np.hstack([cdist(features, embedded(others[block])) for block in blocks])
 
 
-def _example(splitter: Splitter, row: int) -> Example:
-    return Example(int(splitter.place(row)), splitter.samples[row], splitter.labels[row].item())
+def _example(splitter: Splitter, row: int, model: Any) -> Example:
+    image = np.asarray(splitter.samples[row])
+    if image.ndim == 1:
+        image = image.reshape(model.image_shape)
+    return Example(int(splitter.place(row)), image, splitter.labels[row].item())
