@@ -1,8 +1,12 @@
+"""Each fault is caused by a block itself, so that no test depends on how long anything takes."""
+
 import os
 import signal
 import sys
 import time
 import uuid
+from contextlib import suppress
+from functools import partial
 
 import joblib
 import numpy as np
@@ -13,26 +17,31 @@ from wasserlearn.cli.app import main
 from wasserlearn.core.blocks import run_blocks
 from wasserlearn.distances import pairs
 
-distributed = pytest.importorskip("distributed")
+dask, distributed = map(pytest.importorskip, ["dask", "distributed"])
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    # Left to itself, Dask may drop a copy of the data whenever a worker is idle for a moment.
+    with (
+        dask.config.set({"distributed.scheduler.active-memory-manager.interval": "1h"}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            memory_limit=0,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+    ):
         yield cluster
 
 
 @pytest.fixture
 def client(cluster, monkeypatch):
     monkeypatch.setattr(pairs, "BLOCK_SECONDS", 0.01)
-    with distributed.Client(cluster) as client:
-        client.wait_for_workers(2)
+    with distributed.Client(cluster, timeout=120) as client:
+        client.wait_for_workers(2, timeout=120)
         yield client
 
 
@@ -48,9 +57,13 @@ class Parcel:
         return uuid.uuid4, ()
 
 
-def test_each_worker_gets_the_data_once(client):
+def test_each_worker_gets_the_data_once(client, tmp_path):
+    deadline = time.time() + 120
+
     def work(block, parcel):
-        time.sleep(0.02)
+        (tmp_path / str(os.getpid())).touch()
+        while len(list(tmp_path.iterdir())) < 2 and time.time() < deadline:
+            time.sleep(0.01)
         return os.getpid(), parcel
 
     with joblib.parallel_config(backend="dask"):
@@ -82,21 +95,49 @@ def test_an_error_on_a_worker_names_its_pair(client, images):
         wl.pairwise_distances(images, metric=metric)
 
 
-def solved_while_losing(n_workers, client, job):
+@pytest.mark.parametrize(
+    ("n_lost", "allowed_failures"),
+    [(1, 3), (1, 0), (2, 3)],
+    ids=["one", "one, and Dask gives its blocks up", "all, and the data with them"],
+)
+def test_a_run_that_loses_workers_gives_the_same_matrix(
+    cluster, client, images, tmp_path, monkeypatch, n_lost, allowed_failures
+):
+    monkeypatch.setattr(cluster.scheduler, "allowed_failures", allowed_failures)
+    pids = list(client.run(os.getpid).values())
+
+    class Deadly(wl.Sinkhorn):
+        def between(self, x, y, rows, columns):
+            if 10 in rows:
+                with suppress(FileExistsError):
+                    (tmp_path / "struck").mkdir()
+                    others = [pid for pid in pids if pid != os.getpid()]
+                    for pid in [*others[: n_lost - 1], os.getpid()]:
+                        os.kill(pid, signal.SIGKILL)
+            return super().between(x, y, rows, columns)
+
     with joblib.parallel_config(backend="dask"):
-        blocks = job.solve_all()
-        first = next(blocks)
-        for pid in list(client.run(os.getpid).values())[:n_workers]:
-            os.kill(pid, signal.SIGKILL)
-        return np.concatenate([first, *blocks])
+        matrix = wl.pairwise_distances(images, metric=Deadly())
+    assert (tmp_path / "struck").exists()
+    np.testing.assert_array_equal(matrix, wl.pairwise_distances(images, metric="sinkhorn"))
 
 
-def test_a_run_that_loses_a_worker_gives_the_same_distances(client, images):
-    job = pairs.Pairs.of(images, None, "sinkhorn")
-    expected = np.concatenate(list(job.solve_all()))
-    np.testing.assert_array_equal(solved_while_losing(1, client, job), expected)
+def test_blocks_that_kill_every_worker_end_the_run(cluster, client, monkeypatch):
+    monkeypatch.setattr(cluster.scheduler, "allowed_failures", 0)
+    with (
+        joblib.parallel_config(backend="dask"),
+        pytest.raises(ConnectionError, match="keeps losing its workers"),
+    ):
+        list(run_blocks(os._exit, [1, 1]))
 
 
-def test_a_run_that_loses_every_worker_says_so(client, images):
-    with pytest.raises(ConnectionError, match="lost all its workers"):
-        solved_while_losing(2, client, pairs.Pairs.of(images, None, "sinkhorn"))
+def test_a_cluster_without_workers_says_so():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, **options) as empty,
+        distributed.Client(empty) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        client.scatter = partial(client.scatter, timeout=0)
+        with pytest.raises(ConnectionError, match="has no workers"):
+            list(run_blocks(abs, range(2)))

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -40,10 +39,16 @@ def run_blocks(
     """
     if n_jobs == 0:
         raise ValueError("n_jobs cannot be 0. Give a number of threads, or -1 for all cores.")
-    if len(blocks) <= 1 or effective_n_jobs(n_jobs) == 1:
-        results = (work(block, *shared) for block in blocks)
+    backend = get_active_backend()[0]
+    if len(blocks) > 1 and n_jobs != 1 and hasattr(backend, "client"):
+        from wasserlearn.core.cluster import on_cluster
+
+        results = on_cluster(_in_parallel, _Job(work, shared), blocks, backend)
+    elif len(blocks) > 1 and effective_n_jobs(n_jobs) > 1:
+        threads = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
+        results = _in_parallel(threads, _Job(work, shared), blocks)
     else:
-        results = _in_parallel(_Job(work, shared), blocks, n_jobs)
+        results = (work(block, *shared) for block in blocks)
     with _single_threaded_blas, closing(results), progress_bar(progress, len(blocks)) as advance:
         for result in results:
             raise_if_cancelled()
@@ -122,35 +127,17 @@ def _run_block(job: _Job, block: Any) -> Any:
         _current_job.reset(token)
 
 
-def _in_parallel(
-    job: _Job, blocks: Sequence[Any], n_jobs: int | None
-) -> Generator[Any, None, None]:
-    client = getattr(get_active_backend()[0], "client", None)
-    handle = job if client is None else _broadcast(job, client)
-    parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
-    results = parallel(delayed(_run_block)(handle, block) for block in blocks)
+def _in_parallel(parallel: Parallel, job: Any, blocks: Sequence[Any]) -> Generator[Any, None, None]:
+    """On a cluster ``job`` is a reference, and blocks that have started run to their end."""
+    results = parallel(delayed(_run_block)(job, block) for block in blocks)
     try:
         for result in results:  # noqa: UP028  (`yield from` would close it, and joblib then warns)
             yield result
-    except CancelledError:
-        message = "The cluster lost all its workers, and the data with them. Run this again."
-        raise ConnectionError(message) from None
     finally:
-        job.cancelled = True
+        if isinstance(job, _Job):
+            job.cancelled = True
         with suppress(_Cancelled):
             results.throw(_Cancelled())
-
-
-def _broadcast(job: _Job, client: Any) -> Any:
-    """Send a job to each Dask worker once. The blocks then carry only a reference to it."""
-    # Dask's memory manager would drop the copies as they arrive, since no task needs them yet.
-    was_managed = client.amm.running()
-    client.amm.stop()
-    try:
-        return client.scatter([job], broadcast=True, hash=False)[0]
-    finally:
-        if was_managed:
-            client.amm.start()
 
 
 @cache
