@@ -31,7 +31,7 @@ def evaluate(
     """Measure how well labelled images can be classified, and write a report."""
     from wasserlearn.cli.inputs import read_images
     from wasserlearn.reports.evaluation import summary, write_evaluation
-    from wasserlearn.studies import evaluation
+    from wasserlearn.studies.evaluation import study
 
     output_format(output, ["html"], data, test)
     classifier = options.chosen_classifier(method, rotation, background, jobs)
@@ -39,7 +39,7 @@ def evaluate(
         images = read_images(data, labelled=True)
         tests = None if test is None else read_images(test, "test", labelled=True)
         with naming_files(images, tests):
-            result = evaluation.evaluate(
+            result = study.evaluate(
                 images.samples,
                 images.labels,
                 classifier,
