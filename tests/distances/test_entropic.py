@@ -1,4 +1,5 @@
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -76,6 +77,7 @@ def test_only_the_ratio_of_masses_matters(digits):
     a, b = digits[:2].astype(float)
     usual = wl.distance(a, b, "unbalanced")
     assert wl.distance(a / 255, b / 255, "unbalanced") == pytest.approx(usual)
+    assert wl.distance(a * 1e305, b * 1e305, "unbalanced") == pytest.approx(usual)
     assert wl.distance(a, 3 * b, "unbalanced") > 1.1 * usual
 
 
@@ -114,3 +116,15 @@ def test_a_missing_gpu_library_is_named(digits, monkeypatch):
 def test_a_huge_cloud_is_refused():
     with pytest.raises(ValueError, match=r"Sample 1 has 6,000 points.*sliced"):
         wl.pairwise_distances([wl.Measure([0]), wl.Measure(np.arange(6000))], metric="sinkhorn")
+
+
+def test_small_clouds_against_a_large_one_take_the_memory_of_one_pair():
+    rng = np.random.default_rng(0)
+    small, large = list(map(wl.Measure, rng.random((40, 2)))), wl.Measure(rng.normal(size=500))
+    tracemalloc.start()
+    try:
+        wl.pairwise_distances(small, [large], "sinkhorn", n_jobs=1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 * 500**2 * 8

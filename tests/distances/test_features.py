@@ -62,3 +62,20 @@ def test_euclidean_matches_points_by_name():
 def test_a_second_fit_forgets_the_first():
     words = [wl.Measure([0], [2], ["cat"])]
     assert wl.Euclidean().fit(np.ones((1, 2, 2))).fit(words).transform(words).tolist() == [[2]]
+
+
+@pytest.mark.parametrize("other", [(6, 6), (7, 8), (9, 9)])
+def test_euclidean_does_not_depend_on_the_other_sizes_in_the_batch(other):
+    rng = np.random.default_rng(0)
+    a, b, c = rng.random((5, 5)), rng.random((5, 5)), rng.random((4, 6))
+    matrix = wl.pairwise_distances([a, b, c, np.ones(other)], metric="euclidean")
+    assert matrix[0, 1] == pytest.approx(np.linalg.norm(a - b))
+    assert matrix[0, 2] == pytest.approx(wl.distance(a, c, "euclidean"))
+
+
+@pytest.mark.parametrize("scale", [np.float32(1e30), np.float32(1e-30), np.longdouble(1)])
+def test_euclidean_neighbours_at_any_brightness(handwriting, scale):
+    images = handwriting[0][:9]
+    expected = wl.nearest_neighbors(images, None, 2, "euclidean")[0]
+    found = wl.nearest_neighbors(images * scale, None, 2, "euclidean")[0]
+    np.testing.assert_allclose(found / float(scale), expected, 1e-6)

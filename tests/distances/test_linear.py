@@ -54,3 +54,10 @@ def test_n_points_sets_the_number_of_features(digits):
 def test_points_of_another_dimension_are_refused(fitted):
     with pytest.raises(ValueError, match="2 and in 3 dimensions"):
         fitted.transform([wl.Measure(np.eye(3))])
+
+
+def test_brightness_and_dtype_do_not_decide_ties(handwriting):
+    images = handwriting[0][:5]
+    expected = wl.pairwise_distances(images, metric="linear")
+    for same in [images / 255, images * np.float32(0.7)]:
+        np.testing.assert_allclose(wl.pairwise_distances(same, metric="linear"), expected, 1e-5)

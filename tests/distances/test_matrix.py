@@ -1,3 +1,4 @@
+import dataclasses
 import signal
 import subprocess
 import sys
@@ -124,3 +125,27 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path, room):
     assert output.read_bytes() == b"earlier"
     again = wl.pairwise_distances(IMAGES, metric="sinkhorn", output=output)
     np.testing.assert_array_equal(again, expected)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="deletes a file that is open")
+@pytest.mark.parametrize("metric", ["sinkhorn", "euclidean"])
+def test_a_second_run_on_the_same_output_harms_neither(tmp_path, solved, monkeypatch, metric):
+    output, commit, overtaking = tmp_path / "out.npy", matrix._commit, []
+    interrupted_run(solved, output)
+
+    def overtaken(file, count):
+        monkeypatch.setattr(matrix, "_commit", commit)
+        overtaking.append(wl.pairwise_distances(IMAGES, metric=metric, output=output))
+        commit(file, count)
+
+    monkeypatch.setattr(matrix, "_commit", overtaken)
+    first = wl.pairwise_distances(IMAGES, metric="sinkhorn", output=output)
+    np.testing.assert_array_equal(first, wl.pairwise_distances(IMAGES, metric="sinkhorn"))
+    np.testing.assert_array_equal(overtaking[0], wl.pairwise_distances(IMAGES, metric=metric))
+    assert list(tmp_path.iterdir()) == [output]
+
+
+def test_a_matrix_beyond_the_memory_is_refused_with_advice():
+    huge = dataclasses.replace(Pairs.of(IMAGES, None, "euclidean"), shape=(10**9, 10**9))
+    with pytest.raises(MemoryError, match="Write it to a file"):
+        matrix.matrix_in_memory(huge)

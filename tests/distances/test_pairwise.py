@@ -92,3 +92,17 @@ def test_one_sample_has_a_matrix(images):
 def test_an_unknown_name_lists_the_known_ones(images):
     with pytest.raises(ValueError, match=r"'sinkhorn'.*not 'sinkorn'"):
         wl.pairwise_distances(images, metric="sinkorn")
+
+
+@pytest.mark.parametrize("metric", [*FIXED, "linear"])
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_values_that_cannot_be_squared_are_refused(metric, scale):
+    values = np.arange(1.0, 13).reshape(3, 2, 2) * scale
+    X = values if metric == "euclidean" else list(map(wl.Measure, values))
+    with pytest.raises(ValueError, match=r"Sample 2 has values of about.*Scale"):
+        wl.nearest_neighbors(X, None, 1, metric)
+
+
+def test_a_refused_sample_of_y_is_named_as_such(images):
+    with pytest.raises(ValueError, match="Sample 1 of Y has 160,000 points"):
+        wl.pairwise_distances(images, [images[0], np.ones((400, 400))])

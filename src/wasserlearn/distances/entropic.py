@@ -8,7 +8,7 @@ import numpy as np
 from wasserlearn.core.blocks import row_blocks
 from wasserlearn.core.validation import SampleError, check_count
 from wasserlearn.data.measures import Images, Measure, Samples, pixel_positions, support_sizes
-from wasserlearn.distances.metric import ConvergenceError, Metric
+from wasserlearn.distances.metric import ConvergenceError, Metric, check_squarable
 from wasserlearn.solvers.backends import Backend, backend_for
 from wasserlearn.solvers.sinkhorn import Grids, divergences
 
@@ -61,6 +61,7 @@ class Sinkhorn(Metric):
 
     def prepare(self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False) -> Any:
         self._check_options()
+        check_squarable(samples)
         if isinstance(samples, Images):
             sides = samples.shapes.max(axis=1)
             grids = map(_from_image, samples.pixels, samples.pixel_sizes, samples.offsets)
@@ -110,8 +111,7 @@ class Sinkhorn(Metric):
         )
         grids = _stack(a), _stack(b)
         for side in grids:
-            side.mass[:] /= side.mass.max(axis=(1, 2), keepdims=True)
-            side.mass[:] /= side.mass.sum(axis=(1, 2), keepdims=True)
+            _share_out(side.mass)
         blur = _lengths(self.blur, BLUR_PER_RADIUS * np.array([sample.radius for sample in b]))
         squares = divergences(backend, *grids, blur, None, self.tolerance, self.max_iter)
         return np.sqrt(squares + (shifts**2).sum(axis=1))
@@ -156,9 +156,7 @@ class Unbalanced(Sinkhorn):
         shifts = np.array([q.centre - p.centre for p, q in zip(a, b, strict=True)])
         second.rows[:] += shifts[:, None, :-1]
         second.columns[:] += shifts[:, None, -1:]
-        mean_mass = sum(side.mass.sum(axis=(1, 2), keepdims=True) for side in (first, second)) / 2
-        first.mass[:] /= mean_mass
-        second.mass[:] /= mean_mass
+        _share_out(first.mass, second.mass)
         reaches = [max(p.default_reach, q.default_reach) for p, q in zip(a, b, strict=True)]
         reach = _lengths(self.reach, np.array(reaches))
         radii = np.array([sample.radius for sample in b])
@@ -202,8 +200,8 @@ def _are_equal(a: Any, b: Any) -> bool:
 
 def _entries(sizes: np.ndarray) -> int:
     """About how many numbers a step reads for one pair, given each side's height and width."""
-    height, width, other_height, _ = sizes.max(axis=0)
-    return int(max(height * width, height * other_height // 8))
+    cells = sizes.reshape(-1, 2).max(axis=0)
+    return int(max(cells.prod(), cells.max() ** 2 // 8))  # Each side is also solved against itself.
 
 
 def _stack(samples: tuple[_Sample, ...]) -> Grids:
@@ -211,12 +209,21 @@ def _stack(samples: tuple[_Sample, ...]) -> Grids:
     height, width = np.max([sample.mass.shape for sample in samples], axis=0)
     mass = np.zeros((len(samples), height, width))
     for padded, sample in zip(mass, samples, strict=True):
-        padded[: len(sample.rows), : len(sample.columns)] = sample.mass * np.float64(
-            sample.cell_area
-        )
+        padded[: len(sample.rows), : len(sample.columns)] = sample.mass
+        padded *= sample.cell_area
     rows = [sample.rows.take(np.arange(height), axis=0, mode="clip") for sample in samples]
     columns = [sample.columns.take(np.arange(width), axis=0, mode="clip") for sample in samples]
     return Grids(mass, np.array(rows), np.array(columns))
+
+
+def _share_out(*batches: np.ndarray) -> None:
+    """Scale each pair's masses in place, so that their totals have a mean of 1."""
+    peaks = np.max([batch.max(axis=(1, 2), keepdims=True) for batch in batches], axis=0)
+    for batch in batches:
+        batch /= peaks  # Their plain sum could overflow.
+    totals = np.mean([batch.sum(axis=(1, 2), keepdims=True) for batch in batches], axis=0)
+    for batch in batches:
+        batch /= totals
 
 
 def _lengths(given: float | None, defaults: np.ndarray) -> np.ndarray:

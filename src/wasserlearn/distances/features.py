@@ -8,7 +8,7 @@ import numpy as np
 from wasserlearn.core.validation import SampleError, check_count
 from wasserlearn.data.grids import covering_grid, on_grid
 from wasserlearn.data.measures import Images, Measure, Samples
-from wasserlearn.distances.metric import FeatureMetric
+from wasserlearn.distances.metric import FeatureMetric, check_peaks
 from wasserlearn.distances.slices import directions, n_dimensions, slice_means
 from wasserlearn.transforms.radon_cdt import RadonCDT
 
@@ -58,7 +58,7 @@ class Sliced(FeatureMetric):
 class Euclidean(FeatureMetric):
     """The distance between pixel values, or between documents' word weights: the baseline.
 
-    Images of several sizes are laid centre on centre. Total mass counts.
+    Images of several sizes are laid centre on centre, to the nearest pixel. Total mass counts.
 
     Attributes
     ----------
@@ -82,10 +82,12 @@ class Euclidean(FeatureMetric):
         if isinstance(samples, Images) != hasattr(self, "grid_"):
             raise ValueError("Euclidean cannot compare images with measures. Give one kind.")
         if isinstance(samples, Images):
-            stack = on_grid(samples, *self.grid_)
+            stack = on_grid(_on_whole_cells(samples, *self.grid_), *self.grid_)
+            check_peaks(peaks := stack.max(axis=(1, 2)))
             # Each cell counts as many times as it has original pixels.
             scales = samples.pixel_sizes[:, None] ** 2 / self.grid_[1]
-            precision = np.result_type(stack.dtype, np.float32)
+            is_single = np.can_cast(stack.dtype, np.float32) and float(peaks.max()) < 1e12
+            precision = np.float32 if is_single else np.float64
             return np.multiply(stack.reshape(len(stack), -1), scales, dtype=precision, order="C")
         column_of = {name: column for column, name in enumerate(self.names_)}
         weights = np.zeros((len(samples), len(column_of)))
@@ -94,6 +96,17 @@ class Euclidean(FeatureMetric):
                 if name in column_of:
                     row[column_of[name]] += weight
         return weights
+
+
+def _on_whole_cells(images: Images, shape: tuple[int, int], pixel_size: float) -> Images:
+    """Move images that straddle the grid's cells by half a pixel, so that none is blurred.
+
+    The way they move follows the grid's parity, which keeps two images in line on any grid.
+    """
+    corners = (shape - images.shapes) / 2 + images.offsets / pixel_size
+    straddles = (corners % 1 == 0.5) & (images.pixel_sizes == pixel_size)[:, None]
+    moves = straddles * (0.5 - np.mod(shape, 2)) * pixel_size
+    return Images(images.pixels, images.pixel_sizes, images.offsets + moves)
 
 
 def _names(measures: list[Measure]) -> list[tuple[str, ...]]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from wasserlearn.core.validation import check_count
 from wasserlearn.data.measures import Samples
-from wasserlearn.distances.metric import FeatureMetric
+from wasserlearn.distances.metric import FeatureMetric, check_squarable
 from wasserlearn.solvers.exact import MAX_POINTS
 from wasserlearn.transforms.linear import destinations, learn_reference
 
@@ -42,6 +42,7 @@ class Linear(FeatureMetric):
     def prepare(
         self, samples: Samples, n_jobs: int | None = -1, verbose: bool = False
     ) -> np.ndarray:
+        check_squarable(samples)
         places = destinations(self.reference_, samples, n_jobs, "Transport" if verbose else None)
         places /= np.sqrt(len(self.reference_))
         return places.reshape(len(places), -1)

@@ -22,7 +22,13 @@ _WORD = 8
 
 def matrix_in_memory(pairs: Pairs, n_jobs: int | None = -1, verbose: bool = False) -> np.ndarray:
     """Solve every pair, into an array."""
-    matrix = np.zeros(pairs.shape)
+    try:
+        matrix = np.zeros(pairs.shape)
+    except MemoryError:
+        raise MemoryError(
+            "A matrix of {:,} by {:,} distances does not fit in memory. Write it to a file "
+            "(output=, or -o), or ask only for the nearest neighbours.".format(*pairs.shape)
+        ) from None
     start = 0
     with closing(pairs.solve_all(0, n_jobs, verbose)) as blocks:
         for distances in blocks:
@@ -51,11 +57,11 @@ class Journal:
 
     def n_finished(self) -> int:
         """How many pairs an earlier run left solved."""
-        if not self.path.exists():
+        try:
+            with self.path.open("rb") as file:
+                return self._count_in(file)
+        except FileNotFoundError:
             return 0
-        with self.path.open("rb") as file:
-            count = int.from_bytes(file.read(_WORD), "little")
-        return max(min(count, self.path.stat().st_size // _WORD - 1, len(self.pairs)), 0)
 
     @contextmanager
     def rows(
@@ -65,16 +71,19 @@ class Journal:
 
         The journal is deleted if the enclosed block succeeds, with any from other options.
         """
-        count = self.n_finished()
-        self.path.touch()
-        with self.path.open("rb+") as file:
-            self._solve_rest(file, count, n_jobs, verbose)
+        # A like run may delete the journal at any time, so all is done through one opening.
+        with open(self.path, "rb+", opener=_open_or_create) as file:
+            self._solve_rest(file, self._count_in(file), n_jobs, verbose)
             rows = self._read_rows(file)
             with closing(rows):
                 yield rows
         for path in self.output.parent.glob(f"*.{'[0-9a-f]' * 16}.partial"):
             if path.name.rsplit(".", 2)[0] == self.output.name:
                 path.unlink(missing_ok=True)
+
+    def _count_in(self, file: BinaryIO) -> int:
+        count = int.from_bytes(file.read(_WORD), "little")
+        return max(min(count, os.fstat(file.fileno()).st_size // _WORD - 1, len(self.pairs)), 0)
 
     def _solve_rest(self, file: BinaryIO, count: int, n_jobs: int | None, verbose: bool) -> None:
         _commit(file, count)
@@ -116,6 +125,10 @@ def write_npy(rows: Iterable[np.ndarray], shape: tuple[int, int], path: PathLike
     with whole_file(path) as draft, draft.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
         file.writelines(row.astype("<f8").tobytes() for row in rows)
+
+
+def _open_or_create(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT, 0o666)
 
 
 def _commit(file: BinaryIO, count: int) -> None:

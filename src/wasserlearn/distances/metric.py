@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
+from wasserlearn.core.validation import SampleError
 from wasserlearn.data.measures import Samples, check_samples, support_sizes
 from wasserlearn.kernels.vectors import row_distances
 
@@ -20,6 +21,20 @@ class ConvergenceError(ValueError):
 
     def __str__(self) -> str:
         return "Samples {} and {}: ".format(*self.pair) + self.problem
+
+
+def check_squarable(samples: Samples) -> None:
+    """Refuse clouds whose squared lengths would overflow, or all vanish."""
+    if isinstance(samples, list):
+        check_peaks(np.array([abs(m.points[m.weights > 0]).max() for m in samples]))
+
+
+def check_peaks(peaks: np.ndarray) -> None:
+    """The same, given the largest magnitude in each sample."""
+    index = int(peaks.argmax())
+    if (peak := float(peaks[index])) and not 1e-100 < peak < 1e100:
+        problem = f"has values of about {peak:.0e}, whose squares leave the range of floats."
+        raise SampleError(index, f"{problem} Scale all the samples nearer to 1.")
 
 
 class Metric(BaseEstimator):

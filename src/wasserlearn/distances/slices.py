@@ -6,6 +6,7 @@ import numpy as np
 
 from wasserlearn.core.blocks import map_rows
 from wasserlearn.data.measures import Images, Samples, as_measures, support_sizes
+from wasserlearn.distances.metric import check_squarable
 from wasserlearn.kernels.slices import quantile_means
 from wasserlearn.transforms import projection
 
@@ -37,6 +38,7 @@ def slice_means(
     progress: str | None = None,
 ) -> np.ndarray:
     """The mean of each sample's exact quantile function over equal bins: (sample, line, bin)."""
+    check_squarable(samples)
     per_block = min(2**21 // (len(lines) * int(support_sizes(samples).max())), 256)
     shared = samples, lines, n_bins
     return map_rows(_means, len(samples), per_block, *shared, n_jobs=n_jobs, progress=progress)

@@ -9,6 +9,7 @@ from wasserlearn.solvers.exact import Clouds, check_sizes, exact_plans, pack
 MAX_DEFAULT_POINTS = 256
 _N_EXAMPLES = 64
 _N_ROUNDS = 2
+_JITTER = 1e-3  # Of the reference's extent.
 _POINTS_PER_BLOCK = 30_000
 
 
@@ -37,7 +38,9 @@ def destinations(
     """Where the W2 plan to each sample takes each reference point, on average: ``(n, k, d)``."""
     check_sizes(samples)
     size = int(_POINTS_PER_BLOCK / (len(reference) + support_sizes(samples).mean()))
-    shared = pack([Measure(reference)]), samples
+    # On a grid many plans tie, and rounding would pick among them. A fixed jitter picks instead.
+    jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, reference.shape)
+    shared = pack([Measure(reference + jitter * np.ptp(reference, axis=0).max())]), samples
     return map_rows(_destinations, len(samples), size, *shared, n_jobs=n_jobs, progress=progress)
 
 
