@@ -1,10 +1,9 @@
 """A lower bound on W1 from dual potentials that need no solve."""
 
-from typing import Any
-
 import numpy as np
 
 from wasserlearn.kernels.jit import REORDER, kernel
+from wasserlearn.kernels.simplex.solve import Clouds
 
 # Larger pairs get the bound 0, so that no large matrix is made.
 LARGEST_MATRIX = 2**22
@@ -13,7 +12,7 @@ FINITE = REORDER | {"nnan", "ninf"}
 
 
 @kernel(fastmath=FINITE)
-def relaxed_bounds(x: Any, y: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def relaxed_bounds(x: Clouds, y: Clouds, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The bound for each listed pair of two packed batches of clouds.
 
     It starts from a potential that slopes from one centroid to the other. On documents that
@@ -26,17 +25,11 @@ def relaxed_bounds(x: Any, y: Any, rows: np.ndarray, columns: np.ndarray) -> np.
         p, a, q, b = x.points[first], x.weights[first], y.points[second], y.weights[second]
         if len(a) * len(b) > LARGEST_MATRIX:
             continue
-        a, b = _shares(a), _shares(b)
         slope = np.dot(b, q) - np.dot(a, p)
         slope *= 0.5 / max(np.sqrt(np.dot(slope, slope)), 1e-150)
         costs = _lengths(p, q)
         bounds[pair] = _dual_value(costs, a, b, np.dot(q, slope), np.dot(p, slope))
     return bounds
-
-
-@kernel(fastmath=FINITE)
-def _shares(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum()
 
 
 @kernel(fastmath=FINITE)
