@@ -103,6 +103,7 @@ def test_training_and_test_arrays_are_never_mixed(load, keys):
         (written(np.savez, images=IMAGES, labels=LABELS[:4]), "5 images, but labels"),
         (written(np.savez, images=IMAGES.reshape(5, -1), labels=LABELS), "flat rows"),
         (written(np.savez, a=IMAGES, b=IMAGES), "Name its arrays"),
+        (written(np.savez, x=IMAGES, y=np.full(5, 2**30, "u4").view("U1")), "not Unicode"),
         (gzip.compress(b"an archive"), "unpack it"),
         (idx(IMAGES)[:-1], "damaged"),
         (idx(IMAGES) + b"\0", "damaged"),
@@ -121,6 +122,12 @@ def test_a_compression_that_unpacks_without_bound_is_refused(load):
         archive.writestr("images.npy", written(np.save, IMAGES))
     with pytest.raises(ValueError, match="not compressed as NumPy"):
         load(buffer.getvalue())
+
+
+def test_an_array_too_large_for_memory_is_named(load, monkeypatch):
+    monkeypatch.setattr(np, "frombuffer", lambda *arguments: np.empty(2**60, "u1"))
+    with pytest.raises(ValueError, match="file does not fit in memory"):
+        load(idx(IMAGES))
 
 
 def test_a_header_cannot_claim_memory(load):

@@ -51,6 +51,18 @@ def test_colour_tiff_keeps_its_low_byte(tmp_path, glyph):
     np.testing.assert_allclose(read(tmp_path / "a.tif"), glyph, rtol=1e-5)
 
 
+def test_the_fourth_ink_of_a_deep_tiff_is_not_alpha(tmp_path, glyph):
+    inks = np.dstack([0 * glyph] * 3 + [255 - glyph]).astype("u2") * 257
+    tifffile.imwrite(tmp_path / "a.tif", inks, photometric="separated")
+    np.testing.assert_array_equal(read(tmp_path / "a.tif"), glyph)
+
+
+def test_a_compressed_stack(save, glyph):
+    pages = {"save_all": True, "append_images": [Image.fromarray(~glyph)]}
+    path = save("stack", glyph, "TIFF", compression="tiff_lzw", **pages)
+    np.testing.assert_array_equal(wl.load_images(path).samples, [glyph, ~glyph])
+
+
 def test_colour_png_keeps_its_low_byte(tmp_path, glyph):
     def chunk(content):
         return (

@@ -86,6 +86,7 @@ def test_vectors_are_read_only_and_never_copied(load):
         (FILES["binary"][:-5], "5 words, but"),
         (b"5" + FILES["binary"][1:], "more than its first line says"),
         (b"2 2\na 0,125 0,25\nb 0,375 0,75\n", "line 2 is not"),
+        (b"a 1 2" + b"\n" * 2000, "blank lines follows line 1"),
         (b"1 999999999\na 1\n", "past the limit of 10,000"),
         (b"999999999999 4\n" + GLOVE, "limit of 16 GB"),
     ],

@@ -4,6 +4,7 @@ import io
 import math
 import re
 import struct
+import sys
 import zipfile
 from itertools import chain
 from pathlib import Path
@@ -81,7 +82,10 @@ def _read_npy(file: IO[bytes]) -> np.ndarray:
             f"holds an array of type {dtype}. Save real numbers, and text labels as "
             "numpy.array(labels, dtype=str): pickled objects are never loaded."
         )
-    return _read_values(file, shape, dtype).reshape(shape, order="F" if is_fortran else "C")
+    values = _read_values(file, shape, dtype)
+    if dtype.kind == "U" and values.view(np.uint32).max() > sys.maxunicode:
+        raise OSError("its text is not Unicode")
+    return values.reshape(shape, order="F" if is_fortran else "C")
 
 
 def _read_idx(file: IO[bytes]) -> np.ndarray:

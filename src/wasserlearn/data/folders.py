@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from wasserlearn.data.listing import PART_WORDS, Entry, Listing, unreadable
@@ -153,16 +153,20 @@ def _choose_part(folders: list[Folder], part: str) -> tuple[dict[Folder, Folder]
     unwanted -= {name for kept in splits.values() for name in kept}
     places = {}
     for folder in folders:
-        depth = next((depth for depth in range(len(folder)) if folder[:depth] in splits), None)
-        if depth is None and unwanted.isdisjoint(folder):
+        level = next((depth for depth in range(len(folder)) if folder[:depth] in splits), None)
+        if level is None and unwanted.isdisjoint(folder):
             places[folder] = folder
-        elif depth is not None and (rest := splits[folder[:depth]].get(folder[depth])) is not None:
-            places[folder] = (*folder[:depth], *rest, *folder[depth + 1 :])
+        elif level is not None and (rest := splits[folder[:level]].get(folder[level])) is not None:
+            places[folder] = (*folder[:level], *rest, *folder[level + 1 :])
     choices = (
-        f"Read only {', '.join(kept)} of the folders {', '.join(sorted(children[above]))}."
+        f"Read only {_some(kept)} of the folders {_some(children[above])}."
         for above, kept in splits.items()
     )
     return places, tuple(sorted(set(choices)))
+
+
+def _some(names: Collection[str]) -> str:
+    return ", ".join(sorted(names)[:6]) + " and others" * (len(names) > 6)
 
 
 def _part(names: set[str], part: str) -> dict[str, Folder]:

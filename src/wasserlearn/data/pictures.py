@@ -18,8 +18,9 @@ MAX_STACK_PIXELS = 8 * 10**9
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _BITS, _COMPRESSION, _PHOTOMETRIC, _DESCRIPTION = 254, 258, 259, 262, 270
-_SAMPLES, _SAMPLE_FORMAT = 277, 339
-_WHITE_IS_ZERO, _BLACK_IS_ZERO, _LZW = 0, 1, 5
+_ORIENTATION, _SAMPLES, _PREDICTOR, _SAMPLE_FORMAT = 274, 277, 317, 339
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _CMYK = 0, 1, 2, 5
+_UNCOMPRESSED, _LZW, _DEFLATE, _FLOAT_PREDICTOR = 1, 5, 8, 3
 _PREVIEW_OR_MASK = 0b101
 _DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
 
@@ -115,7 +116,7 @@ def _frames(image: Any) -> Iterator[int]:
     n_pages = getattr(image, "n_frames", 1)
     for index in range(n_pages):
         image.seek(index)
-        _check_size(*image.size, n_pages)
+        _check_size(image.width, image.height, n_pages)
         yield index
 
 
@@ -147,15 +148,23 @@ def _tiff_pages(file: IO[bytes], image: Any) -> Iterator[np.ndarray]:
 
 
 def _suits_pillow(image: Any) -> bool:
-    """Pillow takes unsigned 32 bits as signed, and drops a microscope's further channels."""
+    """Pillow drops a microscope's further channels, takes unsigned 32 bits as signed, and needs
+    quadratic time for a stack.
+    """
     tags = image.tag_v2
     bits, kind = (tags.get(tag, (1,))[0] for tag in (_BITS, _SAMPLE_FORMAT))
-    n_samples = tags.get(_SAMPLES, 1)
-    if n_samples > len(image.getbands()) and tags.get(_PHOTOMETRIC) == _BLACK_IS_ZERO:
+    n_samples, colours = tags.get(_SAMPLES, 1), tags.get(_PHOTOMETRIC)
+    if n_samples > len(image.getbands()) and colours == _BLACK_IS_ZERO:
         return False
     if n_samples > 1 and bits > 8:
-        return tags.get(_COMPRESSION) == _LZW and len(image.tile) == 1
-    return (bits, kind) != (32, 1)
+        return colours == _CMYK or (tags.get(_COMPRESSION) == _LZW and len(image.tile) == 1)
+    is_plain_stack = (
+        image.is_animated
+        and (colours, n_samples, bits % 8, tags.get(_ORIENTATION, 1)) == (_BLACK_IS_ZERO, 1, 0, 1)
+        and tags.get(_COMPRESSION) in (_UNCOMPRESSED, _DEFLATE)
+        and tags.get(_PREDICTOR) != _FLOAT_PREDICTOR
+    )
+    return (bits, kind) != (32, 1) and not is_plain_stack
 
 
 def _pillow_pages(file: IO[bytes], image: Any) -> Iterator[np.ndarray]:
@@ -180,8 +189,10 @@ def _tifffile_pages(file: IO[bytes]) -> Iterator[np.ndarray]:
             _check_size(width * depth, height, len(tiff.pages))
             if planes * samples > 4 or page.dtype is None or page.dtype.kind not in "biuf":
                 raise ValueError(f"it holds {planes * samples} channels of {page.dtype}")
-            values = np.moveaxis(page.asarray().reshape(planes, height, width, samples), 0, -1)
-            values = values.reshape(height, width, -1)
+            if page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB):
+                raise Unusable("has a page whose colours are neither grey nor RGB. Convert it.")
+            stored = page.asarray().reshape(planes, height, width, samples)
+            values = np.moveaxis(stored, 0, -1).reshape(height, width, -1)
             has_channels = page.photometric == _BLACK_IS_ZERO and not any(page.extrasamples)
             if has_channels and planes * samples > 1:  # A microscope's, and not colour or alpha.
                 values = values.mean(axis=-1, keepdims=True, dtype=np.float32)

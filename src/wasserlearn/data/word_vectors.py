@@ -18,6 +18,7 @@ from wasserlearn.kernels.decimals import parse_rows
 MAX_DIMENSIONS = 10_000
 _MAX_WORD_BYTES = 2_000
 _MAX_LINE_BYTES = 32 * MAX_DIMENSIONS
+_MAX_BLANK_LINES = 1_000
 _VALUES_PER_PIECE = 2**18
 _HEADER = re.compile(rb"(\d{1,18})[ \t]+(\d{1,18})\s*")
 _NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x1f\ufffd]")
@@ -78,7 +79,7 @@ def load_word_vectors(path: PathLike, max_words: int | None = None) -> WordVecto
         matrix = np.frombuffer(values, "<f4").reshape(len(words), -1)
         for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1))[:1]:
             raise ValueError(f"holds NaN or inf in the vector of word {row + 1}. Remove that word.")
-    return WordVectors([word.decode(errors="replace") for word in words], matrix)
+        return WordVectors([word.decode(errors="replace") for word in words], matrix)
 
 
 def _read(file: io.BufferedReader, max_words: int | None) -> tuple[list[bytes], bytearray]:
@@ -128,7 +129,7 @@ def _is_plain(head: bytes) -> bool:
 def _text_pieces(
     lines: Iterator[bytes], dimensions: int, max_words: int | None, first_line: int
 ) -> Iterator[tuple[list[bytes], bytes]]:
-    numbered = ((n, line) for n, line in enumerate(lines, first_line) if not line.isspace())
+    numbered = _filled_lines(lines, first_line)
     rows = (_split(n, line, dimensions) for n, line in islice(numbered, max_words))
     while piece := list(islice(rows, _VALUES_PER_PIECE // dimensions)):
         numbers, words, texts = zip(*piece, strict=True)
@@ -137,6 +138,16 @@ def _text_pieces(
         if n_read < len(piece):
             raise _bad_line(numbers[n_read], dimensions)
         yield list(words), values.tobytes()
+
+
+def _filled_lines(lines: Iterator[bytes], first_line: int) -> Iterator[tuple[int, bytes]]:
+    last_filled = first_line
+    for number, line in enumerate(lines, first_line):
+        if not line.isspace():
+            last_filled = number
+            yield number, line
+        elif number - last_filled > _MAX_BLANK_LINES:
+            raise EOFError(f"a long run of blank lines follows line {last_filled:,}")
 
 
 def _split(number: int, line: bytes, dimensions: int) -> tuple[int, bytes, bytes]:
