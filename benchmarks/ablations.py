@@ -7,11 +7,6 @@ import wasserlearn as wl
 N_EDGE_FEATURES = 1664
 
 
-class NoCopies(wl.TransportClassifier):
-    def _count_rows(self, n_images):
-        return n_images
-
-
 class NoWhitening(wl.TransportClassifier):
     def _new_whitening(self):
         return wl.Whitening(shrinkage=1e6)
@@ -70,7 +65,7 @@ ABLATIONS = {
     "One window, 8 angles × 12 quantiles": OneWindow(),
     "No Radon-CDT of brightness": NoBrightness(),
     "Channel masses, no quantiles": NoQuantiles(),
-    "No affine copies": NoCopies(),
+    "No affine copies": wl.TransportClassifier(n_copies=0),
     "No whitening": NoWhitening(),
     "Local subspaces for the kernel rule": LocalSubspaces(),
 }

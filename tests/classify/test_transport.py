@@ -98,3 +98,11 @@ def test_left_out_margins_equal_refits(clusters):
     rows, codes = clusters
     (output,) = ridge(rows[1:], codes[1:]).predict(rows[:1])
     assert left_out_margins(rows, codes)[0] == pytest.approx(output[0] - output[1:].max())
+
+
+def test_calibration_refits_keep_the_pose_and_the_share_of_copies(few_shot):
+    X, y, _, _ = few_shot(20)
+    model = wl.TransportClassifier().fit(X, y)
+    refitted = model.clone_with_choices().fit(X[::2], y[::2])
+    assert refitted.pose == model.transform_.pose
+    assert len(model.rule_.centres_) == 2 * len(refitted.rule_.centres_) == 3000

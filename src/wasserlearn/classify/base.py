@@ -1,9 +1,9 @@
 """What follows from ``class_distances``, for every classifier."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
@@ -25,6 +25,10 @@ class DistanceClassifier(ClassifierMixin, BaseEstimator):
         """``class_distances``, and a score that is the higher the less a sample fits any class."""
         distances = self.class_distances(X)
         return distances, distances.min(axis=1)
+
+    def clone_with_choices(self) -> Self:
+        """An unfitted copy that keeps what ``fit`` chose, so that its scores are on one scale."""
+        return clone(self)
 
     def predict(self, X: Any) -> np.ndarray:
         """The label of the nearest class."""

@@ -89,8 +89,9 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"There are {len(codes)} samples but {len(groups)} group names.")
         final = clone(estimator).fit(X, classes[codes])
 
+        estimator = final.clone_with_choices()
         if "verbose" in estimator.get_params():
-            estimator = clone(estimator).set_params(verbose=False)
+            estimator.set_params(verbose=False)
         enough = len(codes) if by_class else max(_ENOUGH_SCORES, math.ceil(10 / self.alpha))
         rng = check_random_state(self.random_state)
         held_out = held_out_scores(estimator, samples, codes, groups, enough, rng, self.verbose)

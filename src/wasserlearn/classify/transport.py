@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from wasserlearn.classify.base import encode_labels
@@ -22,6 +23,7 @@ from wasserlearn.transforms.whitening import Whitening
 _ROWS = 3_000  # Small training sets are filled up to this many rows with affine copies.
 _ROWS_WITH_TURNS = 60_000
 _DEGREES_APART = 20
+_MOST_COPIES = 100
 
 
 class TransportClassifier(StagedClassifier):
@@ -38,6 +40,8 @@ class TransportClassifier(StagedClassifier):
         How far objects may be turned either way, in degrees. 180 or more is the full circle.
     pose : {"auto", "upright", "scaled", "centred", "frame"}
         What to ignore, as in :class:`OrientedRadonCDT`. ``"auto"`` decides by leave-one-out.
+    n_copies : float or "auto"
+        Warped copies of each image, on average. ``"auto"`` fills a small set up to 3,000 rows.
     background : {"auto", "dark", "light", "keep"}
         How :class:`Foreground` finds the object.
     image_shape : (int, int), optional
@@ -54,15 +58,18 @@ class TransportClassifier(StagedClassifier):
     classes_ : array of shape (n_classes,)
     foreground_, transform_, whitening_, rule_
         The fitted stages. ``transform_.pose`` is the pose that was chosen.
+    n_copies_ : float
     """
 
     transform_: OrientedRadonCDT
+    n_copies_: float
     whitening_: Whitening
 
     def __init__(
         self,
         rotation: float = 0,
         pose: str = "auto",
+        n_copies: float | str = "auto",
         background: str = "auto",
         image_shape: tuple[int, int] | None = None,
         random_state: Any = 0,
@@ -71,6 +78,7 @@ class TransportClassifier(StagedClassifier):
     ) -> None:
         self.rotation = rotation
         self.pose = pose
+        self.n_copies = n_copies
         self.background = background
         self.image_shape = image_shape
         self.random_state = random_state
@@ -82,10 +90,16 @@ class TransportClassifier(StagedClassifier):
         if not (isinstance(self.rotation, Real) and 0 <= self.rotation <= 360):
             raise ValueError(f"rotation must be from 0 to 360 degrees, not {self.rotation!r}.")
         check_choice("pose", self.pose, ["auto", *POSES])
+        is_count = isinstance(self.n_copies, Real) and 0 <= self.n_copies <= _MOST_COPIES
+        if not is_count and self.n_copies != "auto":
+            raise ValueError(
+                f'n_copies must be "auto" or 0 to {_MOST_COPIES}, not {self.n_copies!r}.'
+            )
         images = self._check(X)
         self.classes_, codes = encode_labels(y, len(images))
         self.transform_ = self._new_transform().fit(self._survey(images, codes))
         self.transform_.pose = self._choose_pose(images, codes)
+        self.n_copies_ = self._choose_copies(len(images))
 
         rows, sources = self._features_with_copies(images)
         codes = codes[sources]
@@ -93,6 +107,10 @@ class TransportClassifier(StagedClassifier):
         rows = self.whitening_.transform_block(rows)
         self.rule_ = KernelClassifier(random_state=self.random_state).fit(rows, codes)
         return self
+
+    def clone_with_choices(self) -> Self:
+        """An unfitted copy with this pose, and as many copies of each image."""
+        return clone(self).set_params(pose=self.transform_.pose, n_copies=self.n_copies_)
 
     def _new_transform(self) -> OrientedRadonCDT:
         return OrientedRadonCDT()
@@ -117,16 +135,17 @@ class TransportClassifier(StagedClassifier):
 
         return best_pose(poses, features_in, np.unique(codes[rows], return_inverse=True)[1])
 
-    def _count_rows(self, n_images: int) -> int:
-        """Images and copies together. Fewer images never give more, or calibration would drift."""
+    def _choose_copies(self, n_images: int) -> float:
+        if not isinstance(self.n_copies, str):
+            return float(self.n_copies)
         n_turns = math.ceil(2 * min(self.rotation, 180) / _DEGREES_APART)
         filled = min(n_images * (17 + n_turns), _ROWS)
         turned = min(n_images * (1 + n_turns), max(_ROWS_WITH_TURNS, 2 * n_images))
-        return max(filled, turned)
+        return max(filled, turned) / n_images - 1
 
     def _features_with_copies(self, images: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The rows to learn from, and the image that each came from."""
-        n_rows = self._count_rows(len(images))
+        n_rows = round(len(images) * (1 + self.n_copies_))
         n_copies = (n_rows - 1) // len(images)
         nudges, turns = affine_copies(len(images), n_copies, min(self.rotation, 180))
         features = map_rows(
