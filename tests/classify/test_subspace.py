@@ -75,3 +75,13 @@ def test_one_signal_a_class_covers_every_shift_and_dilation():
     assert_allclose(model.class_distances(clipped), model.class_distances(clipped / 1.0))
     rolled = model.class_distances(np.roll(signals, 5, axis=1))
     assert_allclose(rolled, model.class_distances(signals), atol=1e-4)
+
+
+def test_the_quick_prediction_settles_near_ties_like_the_distances():
+    rng = np.random.default_rng(0)
+    common = 1000 * rng.normal(size=300)
+    rows = (common + rng.normal(size=(440, 300))).astype(np.float32)
+    rule = wl.NearestSubspace(share=1).fit(rows[:40], np.arange(40) % 4)
+    nearest = rule.class_distances(rows[40:]).argmin(axis=1)
+    assert len(set(nearest)) == 4
+    np.testing.assert_array_equal(rule.block_nearest(rows[40:]), nearest)

@@ -30,6 +30,15 @@ class _SubspaceClassifier(StagedClassifier):
         features = super().embed(X)
         return self.rule_.without_ignored(features)
 
+    def predict(self, X: Any) -> np.ndarray:
+        """The label of the nearest class."""
+        nearest = self._map(
+            lambda block: self.rule_.block_nearest(self._features(block)),
+            self._check_for_use(X),
+            "Predicting",
+        )
+        return self.classes_[nearest]
+
     def _fit_rule(self, samples: Batch, codes: np.ndarray, shifts: np.ndarray | None) -> Self:
         spanning_set = shifts if self.translation else None
         rule = NearestSubspace(self.share, self.max_rank, spanning_set, self.n_jobs)
@@ -84,7 +93,7 @@ class RadonSubspaceClassifier(_SubspaceClassifier):
         n_quantiles: int | None = None,
         translation: bool = True,
         share: float = 0.99,
-        max_rank: int = 64,
+        max_rank: int = 80,
         background: str = "auto",
         image_shape: tuple[int, int] | None = None,
         n_jobs: int | None = -1,
@@ -149,7 +158,7 @@ class SignalSubspaceClassifier(_SubspaceClassifier):
         n_quantiles: int | None = None,
         translation: bool = True,
         share: float = 0.99,
-        max_rank: int = 64,
+        max_rank: int = 80,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:

@@ -13,6 +13,7 @@ from wasserlearn.core.validation import check_count
 
 _ROUNDING = 1e-5  # Singular values below this share of the largest are float32 noise.
 _ALWAYS_FAIR = 8
+_NEAR_TIE = 5e-6  # Of a row's squared length: several times what float32 can get wrong.
 
 
 class NearestSubspace(DistanceClassifier):
@@ -41,12 +42,13 @@ class NearestSubspace(DistanceClassifier):
         An orthonormal basis of the spanning set.
     """
 
+    bases_: np.ndarray
     ignored_: np.ndarray
 
     def __init__(
         self,
         share: float = 0.99,
-        max_rank: int = 64,
+        max_rank: int = 80,
         spanning_set: np.ndarray | None = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -96,19 +98,33 @@ class NearestSubspace(DistanceClassifier):
 
     def block_distances(self, features: np.ndarray) -> np.ndarray:
         """``class_distances`` for rows that are already checked, on the calling thread."""
-        n_classes, rank, n_features = self.bases_.shape
         rows = features.astype(float)
-        along = (rows @ self.bases_.reshape(-1, n_features).T).reshape(len(rows), n_classes, rank)
         ignored = rows @ self.ignored_.T
         whole = np.vecdot(rows, rows)[:, None]
-        squares = whole - np.vecdot(ignored, ignored)[:, None] - np.vecdot(along, along)
+        squares = whole - np.vecdot(ignored, ignored)[:, None] - self._squares_within(rows)
         # What is left of a row inside a subspace is rounding, which must not break a tie.
         return np.sqrt(np.where(squares > 1e-14 * whole, squares, 0))
+
+    def block_nearest(self, features: np.ndarray) -> np.ndarray:
+        """The argmin of ``block_distances``, in half the time for float32: only ties need more."""
+        within = self._squares_within(features)
+        bar = within.max(axis=1) - _NEAR_TIE * np.vecdot(features, features)
+        tied = np.flatnonzero((within >= bar[:, None]).sum(axis=1) > 1)
+        nearest = within.argmax(axis=1)
+        nearest[tied] = self.block_distances(features[tied]).argmin(axis=1)
+        return nearest
 
     def without_ignored(self, features: np.ndarray) -> np.ndarray:
         """Rows with the spanning set projected out."""
         rows = features.astype(float)
         return rows - (rows @ self.ignored_.T) @ self.ignored_
+
+    def _squares_within(self, rows: np.ndarray) -> np.ndarray:
+        """The squared length of each row's projection on each class, in the rows' precision."""
+        n_classes, rank, n_features = self.bases_.shape
+        bases = self.bases_.reshape(-1, n_features).astype(rows.dtype, copy=False)
+        along = (rows @ bases.T).reshape(len(rows), n_classes, rank)
+        return np.vecdot(along, along)
 
     def _checked_spanning_set(self) -> np.ndarray:
         vectors = check_array(self.spanning_set, dtype=float, input_name="spanning_set")
@@ -132,8 +148,9 @@ def _leading_vectors(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarra
     values = values[values > _ROUNDING * values[0]]
     vectors = np.ascontiguousarray(vectors.T[::-1][: min(most, len(values))])
     if wide:
-        # The Gram matrix squares the rounding errors; a QR makes the rows orthonormal again.
-        vectors = np.linalg.qr((vectors @ rows).T).Q.T
+        vectors = vectors / values[: len(vectors), None] @ rows
+        # The Gram matrix squares the rounding errors, so make the rows orthonormal again.
+        vectors = np.linalg.inv(np.linalg.cholesky(vectors @ vectors.T)) @ vectors
     return vectors, values
 
 
