@@ -4,7 +4,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import wasserlearn as wl
-from wasserlearn.data.word_vectors import WordVectors
+from wasserlearn.data.reading.word_vectors import WordVectors
 
 VECTORS = {"cat": [0, 0], "dog": [3, 4], "fish": [6, 8], "Paris": [9, 9], "café": [1, 1]}
 TEXTS = ["The cat, the CAT and a dog!", "dog fish", "cat dog dog zebra"]

@@ -7,11 +7,11 @@ from wasserlearn.cli.terminal import note
 from wasserlearn.core.validation import mass_problems
 from wasserlearn.data.dataset import Dataset, nothing_to_read
 from wasserlearn.data.document_measures import DocumentMeasures
-from wasserlearn.data.documents import holds_documents, load_documents
 from wasserlearn.data.faces import crop_faces
-from wasserlearn.data.images import load_images
+from wasserlearn.data.reading.documents import holds_documents, load_documents
+from wasserlearn.data.reading.images import load_images
+from wasserlearn.data.reading.word_vectors import load_word_vectors
 from wasserlearn.data.reducing import reduce_images
-from wasserlearn.data.word_vectors import load_word_vectors
 
 
 def read_images(path: Path, part: str = "train", labelled: bool = False) -> Dataset:

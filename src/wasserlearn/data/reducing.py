@@ -11,7 +11,7 @@ from wasserlearn.core.validation import as_batch, check_count, mass_problems, sa
 from wasserlearn.data.dataset import Dataset
 from wasserlearn.data.grids import on_grid
 from wasserlearn.data.measures import Images
-from wasserlearn.data.pictures import read_pages, reduction
+from wasserlearn.data.reading.image_files import read_pages, reduction
 from wasserlearn.data.separation import borders, is_plain, measure_relief, object_mass
 
 _SMALL_OBJECT = 1 / 8  # Of max_side, in the reduced page.

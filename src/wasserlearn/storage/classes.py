@@ -14,7 +14,7 @@ MODULES = {
     "Foreground": "wasserlearn.data.foreground",
     "Images": "wasserlearn.data.measures",
     "Measure": "wasserlearn.data.measures",
-    "WordVectors": "wasserlearn.data.word_vectors",
+    "WordVectors": "wasserlearn.data.reading.word_vectors",
     "Sinkhorn": "wasserlearn.distances.entropic",
     "Unbalanced": "wasserlearn.distances.entropic",
     "EMD": "wasserlearn.distances.exact",

@@ -12,7 +12,7 @@ from wasserlearn.classify.open_set import OpenSetClassifier
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import SampleError, mass_problems
 from wasserlearn.data.dataset import Dataset
-from wasserlearn.data.images import iter_images
+from wasserlearn.data.reading.images import iter_images
 
 
 class Prediction(NamedTuple):

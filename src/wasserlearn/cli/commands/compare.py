@@ -58,7 +58,7 @@ def compare(
     By default, oriented and sliced meet pixels; for documents, emd meets tf-idf and mean vectors.
     """
     from wasserlearn.cli.inputs import read_samples
-    from wasserlearn.data.word_vectors import load_word_vectors
+    from wasserlearn.data.reading.word_vectors import load_word_vectors
     from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
     from wasserlearn.studies.comparison import study
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import wasserlearn as wl
-from wasserlearn.data import word_vectors
+from wasserlearn.data.reading import word_vectors
 
 WORDS = ["the", "café", "#", '"', "1999", "nan"]
 MATRIX = np.random.default_rng(0).normal(size=(6, 4)).astype("<f4")

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_choice
-from wasserlearn.data.arrays import array_format
 from wasserlearn.data.dataset import Dataset, nothing_to_read
-from wasserlearn.data.folders import Problem, list_folder
-from wasserlearn.data.listing import (
+from wasserlearn.data.reading.arrays import array_format
+from wasserlearn.data.reading.folders import Problem, list_folder
+from wasserlearn.data.reading.image_files import is_picture
+from wasserlearn.data.reading.listing import (
     PARTS,
     Entry,
     Listing,
@@ -20,9 +21,8 @@ from wasserlearn.data.listing import (
     text_column,
     unreadable,
 )
-from wasserlearn.data.pictures import is_picture
-from wasserlearn.data.tables import COLUMNS, TABLE_SUFFIXES, Row, read_table
-from wasserlearn.data.text import read_text
+from wasserlearn.data.reading.tables import COLUMNS, TABLE_SUFFIXES, Row, read_table
+from wasserlearn.data.reading.text import read_text
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _FILES_TO_SNIFF = 25

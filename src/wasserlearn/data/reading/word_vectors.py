@@ -11,8 +11,8 @@ import numpy as np
 
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_count
-from wasserlearn.data.binary import MAX_ARRAY_BYTES, naming, unzipped
-from wasserlearn.data.listing import existing
+from wasserlearn.data.reading.listing import existing
+from wasserlearn.data.reading.unpacking import MAX_ARRAY_BYTES, naming, unzipped
 from wasserlearn.kernels.decimals import parse_rows
 
 MAX_DIMENSIONS = 10_000

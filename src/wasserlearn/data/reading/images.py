@@ -11,10 +11,11 @@ from PIL import Image
 from wasserlearn.core.blocks import progress_bar, row_blocks, run_blocks
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import check_choice, check_count
-from wasserlearn.data.arrays import array_format, read_arrays
 from wasserlearn.data.dataset import Dataset, join, nothing_to_read
-from wasserlearn.data.folders import label_by_names, list_folder
-from wasserlearn.data.listing import (
+from wasserlearn.data.reading.arrays import array_format, read_arrays
+from wasserlearn.data.reading.folders import label_by_names, list_folder
+from wasserlearn.data.reading.image_files import MAX_PIXELS, MAX_STACK_PIXELS, Unusable, is_picture
+from wasserlearn.data.reading.listing import (
     PARTS,
     Entry,
     Listing,
@@ -22,9 +23,8 @@ from wasserlearn.data.listing import (
     list_files_in_table,
     unreadable,
 )
-from wasserlearn.data.pictures import MAX_PIXELS, MAX_STACK_PIXELS, Unusable, is_picture
+from wasserlearn.data.reading.tables import TABLE_SUFFIXES, read_table
 from wasserlearn.data.reducing import View, read_views
-from wasserlearn.data.tables import TABLE_SUFFIXES, read_table
 
 _FILES_PER_CHUNK = 512
 _SMALL_FILE_BYTES = 10_000

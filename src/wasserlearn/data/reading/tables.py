@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from wasserlearn.data.text import MAX_TEXT_BYTES, read_text
+from wasserlearn.data.reading.text import MAX_TEXT_BYTES, read_text
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 COLUMNS = ("file", "text", "label", "group")

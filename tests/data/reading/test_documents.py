@@ -3,7 +3,7 @@ import json
 import pytest
 
 import wasserlearn as wl
-from wasserlearn.data.documents import holds_documents
+from wasserlearn.data.reading.documents import holds_documents
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wasserlearn.core.files import PathLike
-from wasserlearn.data.tables import Row
+from wasserlearn.data.reading.tables import Row
 
 # How folders and arrays name each part of a data set. The first word that occurs wins.
 PART_WORDS = {

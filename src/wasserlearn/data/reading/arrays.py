@@ -14,10 +14,10 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from wasserlearn.data.binary import GZIP_MAGIC, MAX_ARRAY_BYTES, naming, unzipped
 from wasserlearn.data.dataset import Dataset
-from wasserlearn.data.listing import PART_WORDS
-from wasserlearn.data.pictures import grey_values
+from wasserlearn.data.reading.image_files import grey_values
+from wasserlearn.data.reading.listing import PART_WORDS
+from wasserlearn.data.reading.unpacking import GZIP_MAGIC, MAX_ARRAY_BYTES, naming, unzipped
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from wasserlearn.data.listing import PART_WORDS, Entry, Listing, unreadable
+from wasserlearn.data.reading.listing import PART_WORDS, Entry, Listing, unreadable
 
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
 _ALL_PART_WORDS = frozenset().union(*PART_WORDS.values())

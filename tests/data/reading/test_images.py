@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wasserlearn as wl
-from wasserlearn.data import images
+from wasserlearn.data.reading import images
 
 
 def test_class_folders_give_text_labels_in_natural_order(tmp_path, save):
