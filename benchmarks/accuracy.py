@@ -7,7 +7,7 @@ import wasserlearn as wl
 from benchmarks import datasets
 from benchmarks.ablations import ABLATIONS
 from benchmarks.timing import print_header, print_row, run_parts
-from wasserlearn.data.synthetic import place
+from wasserlearn import place
 
 ROWS = [
     *[("MNIST", per_class) for per_class in (1, 4, 16, 256, None)],

@@ -1,6 +1,7 @@
 """Rerun the papers' experiments. The same command resumes a run that was stopped."""
 
 import argparse
+import warnings
 from pathlib import Path
 
 from experiments import embedding_paper, out_of_class_paper, subspace_paper
@@ -24,6 +25,8 @@ def main():
     if options.data is not None and not options.data.is_dir():
         parser.error(f"there is no folder {options.data}")
 
+    # scikit-learn's baselines warn of one image a class, and of the epochs that they are given.
+    warnings.filterwarnings("ignore", module="sklearn")
     options.out.mkdir(parents=True, exist_ok=True)
     run = Run(options.out, options.data, options.font, options.quick)
     for experiment in EXPERIMENTS:

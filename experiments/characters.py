@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from wasserlearn.data.synthetic import place
+from wasserlearn import place
 
 DEBIAN_FONT = Path("/usr/share/fonts/truetype/wqy/wqy-zenhei.ttc")  # From fonts-wqy-zenhei.
 _SIDE = 64

@@ -40,7 +40,8 @@ def _small_images(name, n_samples, run):
 
 def _coil(run):
     images, labels = run.read(datasets.sample, "COIL-20", 200 if run.quick else None)
-    images = wl.reduce_images(wl.Dataset(images, labels, list(map(str, labels))), 32).samples
+    data = wl.Dataset(images, labels, list(map(str, labels)))
+    images = wl.reduce_images(data, 32 if run.quick else 64).samples
     (balanced, landmarks), (unbalanced, _) = (
         run.once(_distances_by_landmarks, images, metric, 20 if run.quick else 80)
         for metric in ("sinkhorn", "unbalanced")
@@ -53,7 +54,7 @@ def _coil(run):
 def _yale(n_people, run):
     portraits, people = run.read(datasets.load, "Yale")
     try:
-        faces, labels = run.once(_faces, portraits, people, 16 if run.quick else 32)
+        faces, labels = run.once(_faces, portraits, people, 16 if run.quick else 64)
     except ImportError:
         raise Unavailable("it needs scikit-image: pip install scikit-image") from None
     matrices = [run.once(_distances, faces, metric) for metric in ("sinkhorn", "unbalanced")]
@@ -96,11 +97,11 @@ def _distances_by_landmarks(images, metric, n_landmarks):
 
 _LOADERS = {
     "MNIST": partial(_small_images, "MNIST", 1000),
-    "Fashion-MNIST": partial(_small_images, "Fashion-MNIST", 600),
+    "Fashion-MNIST": partial(_small_images, "Fashion-MNIST", 1000),
     "COIL-20": _coil,
     "Newsgroups, 2": partial(_posts, newsgroups.TWO_GROUPS, 1000),
     "Newsgroups, 5": partial(_posts, FIVE_GROUPS, 500),
-    "Newsgroups, 20": partial(_posts, None, 600),
+    "Newsgroups, 20": partial(_posts, None, 1000),
     **{f"Yale, {count}": partial(_yale, count) for count in (3, 8, 15)},
 }
 NAMES = tuple(_LOADERS)

@@ -15,7 +15,6 @@ from experiments.runner import Experiment, panels
 ALPHAS = (0.01, 0.05, 0.1)
 PER_CLASS = {"MNIST": 512, "Brain MRI": 128, sets.MRI_MIXED: 128}
 N_DRAWS = 10
-N_NETWORK_DRAWS = 2
 OPEN_SET = {
     "Subspaces, published rule": (SUBSPACE, "kde"),
     "Subspaces, conformal": (SUBSPACE, "conformal"),
@@ -29,9 +28,7 @@ def measure(run):
         for seed in range(2 if run.quick else N_DRAWS):
             data = _drawn(whole, 64 if run.quick else PER_CLASS[set_name], seed)
             cell = {"data": set_name, "draw": seed}
-            trains_network = seed < N_NETWORK_DRAWS and set_name != sets.MRI_MIXED
-            closed = (NEIGHBOURS, *([SHALLOW] if trains_network else []), *OURS)
-            for name, model in run.available(closed, methods.build):
+            for name, model in run.available((NEIGHBOURS, SHALLOW, *OURS), methods.build):
                 accuracy = run.once(methods.score, model, *data)["accuracy"]
                 yield cell | {"method": name, "alpha": 0.0, "accuracy": accuracy}
             for name, (method, calibration) in OPEN_SET.items():

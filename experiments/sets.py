@@ -8,7 +8,7 @@ from benchmarks import datasets
 from experiments.beams import STRENGTHS, make_beams
 from experiments.characters import make_characters
 from experiments.runner import Unavailable
-from wasserlearn.data.synthetic import place
+from wasserlearn import place
 
 CHARACTERS = "Printed characters"
 AFFINE = "Affine-MNIST"

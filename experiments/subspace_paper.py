@@ -10,19 +10,19 @@ from experiments.methods import ABLATIONS, NETWORKS, OURS, RESNET, SHALLOW, SUBS
 from experiments.runner import Experiment, panels
 
 SIZES = (1, 4, 16, 64, 256, 1024)
-N_REPEATS = 3  # The paper has ten. Networks and ablations get one, to fit the time.
+N_REPEATS = dict.fromkeys(OURS, 10) | dict.fromkeys(ABLATIONS, 3)  # A network gets one.
 
 # The most training images a class: for wasserlearn's classifiers, and for the shallow CNN.
 LARGEST = {
     sets.CHARACTERS: (4, 1),
     "MNIST": (1024, 256),
-    sets.AFFINE: (256, 64),
-    sets.BEAMS: (64, 16),
+    sets.AFFINE: (256, 256),
+    sets.BEAMS: (64, 64),
     "Sign language": (64, 64),
     "Brain MRI": (16, 16),
     "CIFAR-10": (256, 256),
-    sets.AFFINE_FAR: (256, 64),
-    sets.BEAMS_FAR: (64, 16),
+    sets.AFFINE_FAR: (256, 256),
+    sets.BEAMS_FAR: (64, 64),
 }
 LARGEST_TIMED = {SHALLOW: 16, RESNET: 1, VGG: 1}  # Timing trains a network once more.
 FAR = (sets.AFFINE_FAR, sets.BEAMS_FAR)
@@ -34,7 +34,7 @@ def curves(set_names, method_names, run):
         for method, model in run.available(method_names, methods.build):
             largest = _largest(run, set_name, method)
             for per_class in (size for size in SIZES if size <= largest):
-                for repeat in range(N_REPEATS if method in OURS and not run.quick else 1):
+                for repeat in range(1 if run.quick else N_REPEATS.get(method, 1)):
                     rows = draw(data.labels, per_class, repeat)
                     train = data.images[rows], data.labels[rows]
                     scores = run.once(methods.score, model, *train, *data[2:])
