@@ -20,7 +20,7 @@ def stamp(ax, image, x, y, side, colour=(0, 0, 0)):
 
 images, labels = wl.make_digits(size=40)
 order = np.random.default_rng(0).permutation(len(labels))
-new, rest = order[:500], order[500:]
+new, rest = order[:200], order[500:]
 known = [digit for digit in range(10) if digit != LEFT_OUT]
 train = np.concatenate([rest[labels[rest] == digit][:PER_CLASS] for digit in known])
 answers = wl.OpenSetClassifier().fit(images[train], labels[train]).predict(images[new])
@@ -41,9 +41,9 @@ for index, (row, answer) in enumerate(zip(new[:30], answers, strict=False)):
 answered.set(title="Label new images, or answer “unknown”", xlim=(-0.5, 5.5), ylim=(-5.5, 0.5))
 
 for row, place in zip(new, (places - places.min(axis=0)) / np.ptp(places, axis=0), strict=True):
-    stamp(mapped, images[row], *place, 0.05, colormaps["tab10"](labels[row]))
+    stamp(mapped, images[row], *place, 0.065, colormaps["tab10"](labels[row]))
 mapped.set(title="Map them, without labels", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
 
 for ax in figure.axes:
     ax.axis("off")
-figure.savefig(Path(__file__).with_suffix(".png"), dpi=110)
+figure.savefig(Path(__file__).with_suffix(".png"), dpi=110, bbox_inches="tight")
