@@ -22,9 +22,14 @@ dask, distributed = map(pytest.importorskip, ["dask", "distributed"])
 
 @pytest.fixture(scope="module")
 def cluster():
-    # Left to itself, Dask may drop a copy of the data whenever a worker is idle for a moment.
+    timers = {
+        # This one drops a copy of the data if its worker is idle at that moment.
+        "distributed.scheduler.active-memory-manager.interval": "1h",
+        # This one, started by one test's kill, ends a worker for good if another's has it down.
+        "distributed.deploy.lost-worker-timeout": "1h",
+    }
     with (
-        dask.config.set({"distributed.scheduler.active-memory-manager.interval": "1h"}),
+        dask.config.set(timers),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from distributed import KilledWorker
@@ -44,12 +44,17 @@ def _broadcast(job: Any, client: Any) -> Any:
     was_managed = client.amm.running()
     client.amm.stop()
     try:
-        return client.scatter([job], broadcast=True, hash=False)[0]
+        (reference,) = client.scatter([job], hash=False)
+        # If a worker dies meanwhile, `broadcast=True` tries it for ever. This fails instead, which
+        # does no harm: workers also fetch the job when they need it.
+        with suppress(ValueError, AssertionError, KeyError):
+            client.replicate([reference])
+        return reference
     except TimeoutError:
         raise ConnectionError(
             "The cluster has no workers. Start some, and run this again."
         ) from None
-    except OSError as error:  # A worker died, and the scheduler had not noticed yet.
+    except (OSError, KeyError) as error:  # The worker died as the job reached it.
         raise CancelledError from error
     finally:
         if was_managed:
