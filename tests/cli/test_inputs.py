@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from wasserlearn.cli.inputs import read_images, read_samples
+from wasserlearn.cli.inputs import read_images, read_samples, reduced
+from wasserlearn.data.dataset import as_dataset
+from wasserlearn.data.foreground import Foreground
 
 
 @pytest.fixture
@@ -23,7 +25,7 @@ def test_unusable_images_are_named_and_dropped_with_their_labels(tmp_path, capsy
 
 def test_missing_labels_are_refused_where_they_are_needed(tmp_path):
     np.save(tmp_path / "a.npy", [np.eye(8)] * 2)
-    assert read_samples(tmp_path / "a.npy", size=4).pixel_sizes.tolist() == [2, 2]
+    assert reduced(read_samples(tmp_path / "a.npy"), 4, "auto")[0].pixel_sizes.tolist() == [2, 2]
     with pytest.raises(ValueError, match="have no labels"):
         read_images(tmp_path / "a.npy", labelled=True)
 
@@ -42,3 +44,13 @@ def test_given_vectors(table, tmp_path):
     assert read_samples(table, tmp_path / "v.txt").samples[0].points.tolist() == [[1, 2]]
     with pytest.raises(ValueError, match="are for images"):
         read_samples(table, faces=True)
+
+
+def test_size_does_not_sway_the_background():
+    # Their stripes are no plain background, but average to one.
+    images = np.tile([60, 200], (4, 32, 16))
+    images[:, 10:20, 10:20] = 0
+    data = as_dataset(images)
+    smaller, background = reduced(data, 16, "auto")
+    assert Foreground().fit(smaller).background_ == "light"
+    assert background == Foreground().fit(data).background_ == "keep"

@@ -145,3 +145,16 @@ def test_flat_rows_stay_flat():
 def test_an_unknown_background_is_refused():
     with pytest.raises(ValueError, match="background must be one of"):
         wl.Foreground("white").fit(DIGITS)
+
+
+def test_empty_pages_have_no_vote():
+    empty = noisy(np.full((2, 32, 32), 190))
+    assert wl.Foreground().fit([*scans()[:3], *empty]).background_ == "light"
+    assert wl.Foreground().fit([*scans()[:3], *scenes()[:2]]).background_ == "keep"
+
+
+def test_a_dataset_keeps_its_pixel_sizes():
+    pages = np.full((2, 40, 40), 200)
+    pages[0, 8:16, 8:16] = pages[1, 14:22, 16:24] = 20
+    cleaned = wl.Foreground().fit_transform(wl.reduce_images(pages, 20))
+    assert wl.pairwise_distances(cleaned)[0, 1] == pytest.approx(10)

@@ -89,12 +89,11 @@ def test_other_data_or_options_start_afresh(tmp_path, solved, images, metric):
     interrupted_run(solved, tmp_path / "out.npy")
     wl.pairwise_distances(images, metric=metric, output=tmp_path / "out.npy")
     assert len(solved) == 105
-    assert [path.name for path in tmp_path.iterdir()] == ["out.npy"]
 
 
-def test_another_output_keeps_its_journal(tmp_path, solved):
+def test_a_quick_run_leaves_a_long_one_its_journal(tmp_path, solved):
     interrupted_run(solved, tmp_path / "a.npy")
-    wl.pairwise_distances(IMAGES, metric="euclidean", output=tmp_path / "b.npy")
+    wl.pairwise_distances(IMAGES, metric="euclidean", output=tmp_path / "a.npy")
     assert Journal(Pairs.of(IMAGES, None, "sinkhorn"), tmp_path / "a.npy").n_finished() >= 50
 
 

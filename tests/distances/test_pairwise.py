@@ -106,3 +106,13 @@ def test_values_that_cannot_be_squared_are_refused(metric, scale):
 def test_a_refused_sample_of_y_is_named_as_such(images):
     with pytest.raises(ValueError, match="Sample 1 of Y has 160,000 points"):
         wl.pairwise_distances(images, [images[0], np.ones((400, 400))])
+
+
+def test_likely_slips_are_named(tmp_path):
+    clouds, images = np.random.default_rng(0).random((2, 50, 3)), np.ones((2, 4, 4))
+    with pytest.warns(UserWarning, match="Measure"):
+        wl.distance(*clouds)
+    with pytest.raises(ValueError, match="metric='emd'"):
+        wl.pairwise_distances(images, "emd")
+    with pytest.raises(ValueError, match=r"with \.npy"):
+        wl.pairwise_distances(images, output=tmp_path / "matrix.csv")

@@ -8,6 +8,7 @@ from wasserlearn.core.validation import mass_problems
 from wasserlearn.data.dataset import Dataset, nothing_to_read
 from wasserlearn.data.document_measures import DocumentMeasures
 from wasserlearn.data.faces import crop_faces
+from wasserlearn.data.foreground import Foreground
 from wasserlearn.data.reading.documents import holds_documents, load_documents
 from wasserlearn.data.reading.images import load_images
 from wasserlearn.data.reading.word_vectors import load_word_vectors
@@ -24,16 +25,17 @@ def read_samples(
     path: Path,
     vectors: Path | None = None,
     labelled: bool = False,
-    size: int | None = None,
+    for_images: bool = False,
     faces: bool = False,
     raw_texts: bool = False,
 ) -> Dataset:
     """The usable images, each still in its place on its page, or documents as measures.
 
     With ``raw_texts``, documents stay texts, for a caller that learns from some of them only.
+    With ``for_images``, documents are refused.
     """
     if holds_documents(path):
-        if size or faces:
+        if for_images or faces:
             raise ValueError(f"--size and --faces are for images, but {path} holds documents.")
         texts = load_documents(path, keep_unlabelled=not labelled)
         documents = texts if raw_texts else _as_measures(texts, vectors)
@@ -44,8 +46,15 @@ def read_samples(
     images = _usable(images)
     if faces and len(images):
         images = crop_faces(images, verbose=True)
-    images = _checked(images, path, "images", labelled)
-    return reduce_images(images, size) if size else images
+    return _checked(images, path, "images", labelled)
+
+
+def reduced(images: Dataset, size: int | None, background: str) -> tuple[Dataset, str]:
+    """Images at ``--size``, and their background as judged before, so that size cannot sway it."""
+    if not size:
+        return images, background
+    decided = Foreground(background).fit(images).background_
+    return reduce_images(images, size), "auto" if decided == "mixed" else decided
 
 
 def _usable(images: Dataset) -> Dataset:

@@ -121,7 +121,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
     except ImportError:
         raise ImportError('--scheduler needs Dask: pip install "dask[distributed]"') from None
     try:
-        client = Client(scheduler)
+        client = Client(scheduler, timeout=10)
     except OSError:
         message = f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs."
         raise ConnectionError(message) from None

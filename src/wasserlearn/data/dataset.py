@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wasserlearn.core.validation import take
+from wasserlearn.core.validation import as_batch, take
 
 _PER_SAMPLE = ("samples", "labels", "names", "groups", "pixel_sizes", "offsets", "texts")
 
@@ -70,6 +70,14 @@ class Dataset:
 
     def _columns(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _PER_SAMPLE if getattr(self, key) is not None}
+
+
+def as_dataset(images: Any) -> Dataset:
+    """A dataset as it is, or a plain batch of images named by their indices."""
+    if isinstance(images, Dataset):
+        return images
+    batch = as_batch(images)
+    return Dataset(batch, None, list(map(str, range(len(batch)))))
 
 
 def join(chunks: Sequence[Dataset]) -> Dataset:

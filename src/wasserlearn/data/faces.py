@@ -8,7 +8,7 @@ from PIL import Image
 
 from wasserlearn.core.blocks import row_blocks, run_blocks
 from wasserlearn.core.validation import Batch, as_batch, check_count, mass_problems
-from wasserlearn.data.dataset import Dataset
+from wasserlearn.data.dataset import Dataset, as_dataset
 
 _SEARCH_SIDE = 160
 _SMALLEST_FACE = 24  # The cascade's own window.
@@ -42,9 +42,8 @@ def crop_faces(
     except ImportError:
         raise ImportError("Cropping faces needs scikit-image: pip install scikit-image") from None
     cascade = Cascade(lbp_frontal_face_cascade_filename())
-    batch = as_batch(images.samples if isinstance(images, Dataset) else images)
-    n = len(batch)
-    data = images if isinstance(images, Dataset) else Dataset(batch, None, list(map(str, range(n))))
+    data = as_dataset(images)
+    batch, n = as_batch(data.samples), len(data)
     blocks = [batch[rows] for rows in row_blocks(n, 4)]
     progress = "Finding faces" if verbose else None
     crops = np.concatenate(

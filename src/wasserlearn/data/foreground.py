@@ -1,5 +1,6 @@
 """Make the object the mass."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,10 @@ from wasserlearn.core.validation import (
     same_shape_stacks,
     take,
 )
+from wasserlearn.data.dataset import Dataset
 from wasserlearn.data.separation import (
     edge_depths,
+    is_empty,
     is_on_zeros,
     is_plain,
     measure_relief,
@@ -29,7 +32,7 @@ _DESCRIPTIONS = {
     "dark": "Backgrounds are dark: whatever is lighter counts as the object.",
     "light": "Backgrounds are light: whatever is darker counts as the object.",
     "mixed": "Some backgrounds are dark and some light: each image is judged by its own border.",
-    "keep": "Images are used as they are, with no background removed.",
+    "keep": "Images are used as they are. To remove a background, name it: light or dark.",
 }
 _AGREEMENT = 0.85  # The share of training images that a decision needs.
 _PREFERENCE = 1.5  # How much more contrast an image needs to overrule the training polarity.
@@ -74,16 +77,19 @@ class Foreground(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Decide how to treat the backgrounds, from a few hundred of the images at most."""
         choice = check_choice("background", self.background, BACKGROUNDS)
-        images = check_images(X, self.image_shape)
+        images = check_images(X.samples if isinstance(X, Dataset) else X, self.image_shape)
         self.background_ = _decide(images) if choice == "auto" else choice
         return self
 
-    def transform(self, X: Any) -> Batch:
+    def transform(self, X: Any) -> Any:
         """The images as mass, in their own shapes and on their own brightness scale.
 
-        A batch that needs no cleaning is returned without a copy.
+        A :class:`Dataset` gives a dataset, which keeps its pixel sizes. A batch that needs no
+        cleaning is returned without a copy.
         """
         check_is_fitted(self)
+        if isinstance(X, Dataset):
+            return replace(X, samples=self.transform(X.samples))
         images = check_images(X, self.image_shape)
         blocks = [images[rows] for rows in _blocks(images)]
         cleaned = list(run_blocks(self.clean, blocks, n_jobs=self.n_jobs))
@@ -150,7 +156,7 @@ def _decide(images: Batch) -> str:
     """Clean only if nearly all backgrounds are plain: cleaning harms faces and scenes."""
     count = np.clip(_SURVEYED_PIXELS // np.prod(largest_shape(images)), 16, 256)
     order = np.random.default_rng(0).permutation(len(images))[:count]
-    dark = light = 0
+    dark = light = empty = 0
     for rows in _blocks(images[: len(order)]):
         for _, stack in same_shape_stacks(take(images, order[rows])):
             others = stack[~is_on_zeros(stack, 0.5)]
@@ -158,9 +164,11 @@ def _decide(images: Batch) -> str:
             if len(others):
                 relief = measure_relief(others)
                 plain = is_plain(relief)
+                empty += int((is_empty(relief) & ~plain).sum())
                 dark += int(plain[relief.rise >= relief.fall].sum())
                 light += int(plain[relief.rise < relief.fall].sum())
-    if dark + light < _AGREEMENT * len(order):
+    # Empty pages have no vote, unless they are so many that they must be a texture.
+    if dark + light < _AGREEMENT * max(len(order) - empty, len(order) / 2):
         return "keep"
     if max(dark, light) < _AGREEMENT * (dark + light):
         return "mixed"

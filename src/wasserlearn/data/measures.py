@@ -1,12 +1,20 @@
 """What distances are taken between: weighted point clouds, and images on a grid."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wasserlearn.core.validation import Batch, SampleError, as_real, check_images, mass_problems
+from wasserlearn.core.validation import (
+    Batch,
+    SampleError,
+    as_batch,
+    as_real,
+    check_mass,
+    mass_problems,
+)
 from wasserlearn.data.dataset import Dataset
 
 
@@ -143,7 +151,14 @@ def check_samples(
             "Expected images or measures, but got text. Turn documents into measures with "
             "DocumentMeasures, or read image files with load_images."
         )
-    pixels = check_images(X, image_shape)
+    pixels = as_batch(X, image_shape)
+    if image_shape is None and all(map(_looks_like_points, pixels)):
+        warnings.warn(
+            f"An array of shape {pixels[0].shape} is read as an image. If its rows are points, "
+            "give Measure(points, weights).",
+            stacklevel=2,
+        )
+    check_mass(pixels)
     sizes = np.asarray(1.0 if pixel_sizes is None else pixel_sizes, np.float64)
     if sizes.shape not in [(), (len(pixels),)] or not (np.isfinite(sizes) & (sizes > 0)).all():
         raise ValueError("pixel_sizes must be one positive number, or one for each image.")
@@ -156,6 +171,8 @@ def check_two_batches(X: Any, Y: Any) -> tuple[Samples, Samples]:
     first = check_samples(X)
     if Y is None:
         return first, first
+    if isinstance(Y, str):
+        raise ValueError(f"The second argument is Y, a batch. Did you mean metric={Y!r}?")
     try:
         second = check_samples(Y)
     except SampleError as error:
@@ -169,6 +186,10 @@ def check_two_batches(X: Any, Y: Any) -> tuple[Samples, Samples]:
             "Points in {} and in {} dimensions cannot be compared.".format(*dimensions)
         )
     return first, second
+
+
+def _looks_like_points(image: np.ndarray) -> bool:
+    return image.dtype.kind == "f" and image.shape[1] in (2, 3) and len(image) >= 30
 
 
 def _check_measures(measures: list[Any]) -> list[Measure]:

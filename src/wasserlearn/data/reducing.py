@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from wasserlearn.core.validation import as_batch, check_count, mass_problems, same_shape_stacks
-from wasserlearn.data.dataset import Dataset
+from wasserlearn.data.dataset import Dataset, as_dataset
 from wasserlearn.data.grids import on_grid
 from wasserlearn.data.measures import Images
 from wasserlearn.data.reading.image_files import read_pages, reduction
@@ -42,17 +42,16 @@ def read_views(path: str, max_side: int | None, zoom: bool) -> list[View]:
     return views
 
 
-def reduce_images(data: Dataset, size: int) -> Dataset:
-    """Loaded images at no more than ``size`` pixels a side, with their mass and its place kept.
+def reduce_images(images: Any, size: int) -> Dataset:
+    """A dataset or a batch at no more than ``size`` pixels a side, with its mass kept in place.
 
-    ``pixel_sizes`` grow to match, so that distances stay in the files' pixels. A pixel's value
-    is its mean brightness, and its mass is that times its area.
+    The ``pixel_sizes`` of the result grow to match, so that distances stay in the original
+    pixels. A pixel's value is its mean brightness, and its mass is that times its area.
     """
     check_count("size", size)
-    reduced, pixel_sizes = (
-        list(data.samples),
-        np.ones(len(data)) * (1 if data.pixel_sizes is None else data.pixel_sizes),
-    )
+    data = as_dataset(images)
+    reduced = list(data.samples)
+    pixel_sizes = np.ones(len(data)) * (1 if data.pixel_sizes is None else data.pixel_sizes)
     for indices, stack in same_shape_stacks(data.samples):
         factor = max(stack.shape[1:]) / size
         if factor <= 1:

@@ -89,6 +89,12 @@ def object_mass(relief: Relief, is_bright: np.ndarray) -> np.ndarray:
     return relief.residuals
 
 
+def is_empty(relief: Relief) -> np.ndarray:
+    """Which images hold only grain: nothing stands out, and smoothing removes most of the rest."""
+    is_faint = np.maximum(relief.rise, relief.fall) <= _LEAST_CONTRAST * relief.noise
+    return is_faint & (relief.smoothed.std(axis=(1, 2)) <= 0.65 * relief.residuals.std(axis=(1, 2)))
+
+
 def is_plain(relief: Relief) -> np.ndarray:
     """Which images show an object that is only lighter, or only darker, than a quiet border."""
     strong, weak = np.maximum(relief.rise, relief.fall), np.minimum(relief.rise, relief.fall)

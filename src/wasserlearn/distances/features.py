@@ -17,7 +17,7 @@ class Sliced(FeatureMetric):
     """The sliced Wasserstein distance, scaled so that a shift has the same length as under W2.
 
     Images are described by their Radon-CDT, and point clouds by the quantiles of their
-    projections. The distance is a little below W2, and far cheaper.
+    projections. The distance is below W2, and far cheaper.
 
     Parameters
     ----------

@@ -69,7 +69,7 @@ class Journal:
     ) -> Iterator[Iterator[np.ndarray]]:
         """Solve what is left, and give the rows of the matrix, read through a memory map.
 
-        The journal is deleted if the enclosed block succeeds, with any from other options.
+        The journal is deleted if the enclosed block succeeds. Those of other runs stay.
         """
         # A like run may delete the journal at any time, so all is done through one opening.
         with open(self.path, "rb+", opener=_open_or_create) as file:
@@ -77,9 +77,7 @@ class Journal:
             rows = self._read_rows(file)
             with closing(rows):
                 yield rows
-        for path in self.output.parent.glob(f"*.{'[0-9a-f]' * 16}.partial"):
-            if path.name.rsplit(".", 2)[0] == self.output.name:
-                path.unlink(missing_ok=True)
+        self.path.unlink(missing_ok=True)
 
     def _count_in(self, file: BinaryIO) -> int:
         count = int.from_bytes(file.read(_WORD), "little")

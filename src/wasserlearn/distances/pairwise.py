@@ -1,5 +1,6 @@
 """The distance of one pair, and the matrix of all pairs."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,8 @@ def pairwise_distances(
     -------
     ndarray of shape (len(X), len(Y))
     """
+    if output is not None and Path(output).suffix.lower() != ".npy":
+        raise ValueError(f"output is written in NumPy's format, so end {output} with .npy.")
     pairs = Pairs.of(X, Y, metric, n_jobs, verbose)
     if output is None:
         return matrix_in_memory(pairs, n_jobs, verbose)

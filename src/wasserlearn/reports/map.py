@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.units import is_missing
+from wasserlearn.data.dataset import Dataset
 from wasserlearn.reports.page import write_page
 from wasserlearn.reports.thumbnails import thumbnail
 
@@ -36,7 +37,7 @@ def write_map(
     coordinates: Any,
     path: PathLike,
     *,
-    samples: Sequence[Any] | np.ndarray | None = None,
+    samples: Sequence[Any] | np.ndarray | Dataset | None = None,
     labels: Any = None,
     clusters: Any = None,
     names: Sequence[str] | None = None,
@@ -50,13 +51,18 @@ def write_map(
     coordinates : array of shape (n, d)
         The first two columns are drawn.
     path : str or Path
-    samples : n images or n texts, optional
+    samples : n images, n texts or a Dataset, optional
+        A dataset brings its own labels and names.
     labels, clusters : arrays of shape (n,), optional
         What to colour the points by. With both, the page has a switch.
     names : n strings, optional
         Sample numbers by default.
     title, description : str
     """
+    if isinstance(samples, Dataset):
+        labels = samples.labels if labels is None else labels
+        names = samples.names if names is None else names
+        samples = samples.texts or samples.samples
     points = check_array(coordinates, dtype=np.float32, ensure_min_features=2)
     given = {"sample": samples, "label": labels, "cluster": clusters, "name": names}
     for kind, values in given.items():

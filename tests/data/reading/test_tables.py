@@ -55,10 +55,6 @@ def test_texts_from_one_file_keep_apart(load):
     assert load("file,text\na,one\na,two\nb,three\n").names == ["a", "a:3", "b"]
 
 
-def test_rows_are_named_by_their_line(load):
-    assert load("Title\n" + CLEAN).names == ["table.csv:3", "table.csv:4", "table.csv:6"]
-
-
 def test_a_long_text_fits_in_a_cell(load):
     assert len(load("text\n" + "word" * 50_000).samples[0]) == 200_000
 
@@ -76,3 +72,8 @@ def test_a_long_text_fits_in_a_cell(load):
 def test_ambiguous_tables_name_the_cause(load, text, message):
     with pytest.raises(ValueError, match=message):
         load(text)
+
+
+def test_texts_are_named_by_their_id_or_their_row_in_the_sheet(load):
+    assert load("Title\n" + CLEAN).names == ["table.csv:3", "table.csv:4", "table.csv:5"]
+    assert load("ID,text\n007,one\nx,two\n").names == ["007", "x"]

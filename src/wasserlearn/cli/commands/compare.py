@@ -57,7 +57,7 @@ def compare(
 
     By default, oriented and sliced meet pixels; for documents, emd meets tf-idf and mean vectors.
     """
-    from wasserlearn.cli.inputs import read_samples
+    from wasserlearn.cli.inputs import read_samples, reduced
     from wasserlearn.data.reading.word_vectors import load_word_vectors
     from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
     from wasserlearn.studies.comparison import study
@@ -65,7 +65,10 @@ def compare(
     is_page = output_format(output, ["html", "csv"], data, vectors) == "html"
     metrics = _chosen_metrics(metric or [], device)
     with noting_compilation():
-        samples = read_samples(data, vectors, labelled=True, size=size, faces=faces, raw_texts=True)
+        samples = read_samples(
+            data, vectors, labelled=True, for_images=bool(size), faces=faces, raw_texts=True
+        )
+        samples, judged = reduced(samples, size, background.value)
         with options.cluster(scheduler), naming_files(samples):
             result = study.compare(
                 samples,
@@ -75,7 +78,7 @@ def compare(
                 n_landmarks=landmarks,
                 max_samples=max_samples,
                 vectors=load_word_vectors(vectors) if vectors else None,
-                background=background.value,
+                background=judged,
                 random_state=seed,
                 n_jobs=jobs,
                 verbose=True,

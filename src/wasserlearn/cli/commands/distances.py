@@ -1,7 +1,6 @@
 """wasserlearn distances"""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -47,6 +46,7 @@ def distances(
     """
     from wasserlearn.cli.inputs import read_samples
     from wasserlearn.data.foreground import Foreground
+    from wasserlearn.data.reducing import reduce_images
     from wasserlearn.distances.metric import ConvergenceError
     from wasserlearn.distances.pairs import Pairs
 
@@ -54,16 +54,17 @@ def distances(
         check_output(_row_list(output), data, vectors)
     options.chosen_metric(metric or "wasserstein", device)  # A typo should not wait for the data.
     with noting_compilation():
-        samples = read_samples(data, vectors, size=size)
+        samples = read_samples(data, vectors, for_images=bool(size))
         kind, default = ("images", "wasserstein") if samples.texts is None else ("documents", "emd")
         metric = metric or default
         if kind == "images":
-            foreground = Foreground(background.value, n_jobs=jobs).fit(samples.samples)
-            samples = replace(samples, samples=foreground.transform(samples.samples))
+            foreground = Foreground(background.value, n_jobs=jobs)
+            samples = foreground.fit_transform(samples)
+            samples = reduce_images(samples, size) if size else samples
             note(foreground.describe())
         with options.cluster(scheduler), naming_files(samples):
             pairs = Pairs.of(samples, None, options.chosen_metric(metric, device), jobs, True)
-            note(f'{len(samples):,} {kind}: {len(pairs):,} pairs under the "{metric}" metric.')
+            note(f'{kind.title()}: {len(samples):,}. Pairs: {len(pairs):,}. Metric: "{metric}".')
             try:
                 _solve_and_write(pairs, samples, output, jobs)
             except ConvergenceError as error:
@@ -81,13 +82,13 @@ def _solve_and_write(pairs: "Pairs", samples: "Dataset", output: Path | None, jo
     from wasserlearn.reports.tables import write_csv
 
     if output is None or is_stream(output):
-        _note_time(pairs, 0, jobs)
+        _note_time(pairs, 0, jobs, "Give -o to keep what is solved if you interrupt it.")
         _write_table(matrix_in_memory(pairs, jobs, verbose=True), samples.names, output)
         return
     journal = Journal(pairs, output)
     if finished := journal.n_finished():
         note(f"Resuming: {finished / len(pairs):.0%} of the pairs are in {journal.path.name}.")
-    _note_time(pairs, finished, jobs)
+    _note_time(pairs, finished, jobs, "If it is interrupted, the same command resumes it.")
     with journal.rows(jobs, verbose=True) as rows:
         if output.suffix.lower() != ".npy":
             _write_table(rows, samples.names, output)
@@ -108,7 +109,7 @@ def _write_table(rows: Iterable[Any], names: list[str], output: Path | None) -> 
     write_csv(["file", *names], named, output)
 
 
-def _note_time(pairs: "Pairs", finished: int, jobs: int) -> None:
+def _note_time(pairs: "Pairs", finished: int, jobs: int, advice: str) -> None:
     from wasserlearn.distances.metric import FeatureMetric
 
     left = len(pairs) - finished
@@ -116,7 +117,7 @@ def _note_time(pairs: "Pairs", finished: int, jobs: int) -> None:
         return
     seconds = pairs.estimate_seconds(jobs) * left / len(pairs)
     if seconds > _NOTABLE_SECONDS:
-        note(f"This will take about {_duration(seconds)}.")
+        note(f"This will take about {_duration(seconds)}. {advice}")
     if seconds > _LONG_SECONDS and not isinstance(pairs.metric, FeatureMetric):
         note("Far faster: --metric sliced or linear, and for images oriented or a smaller --size.")
 

@@ -62,14 +62,15 @@ def embed(
 
     The default metric is oriented for images, and sliced for documents.
     """
-    from wasserlearn.cli.inputs import read_samples
+    from wasserlearn.cli.inputs import read_samples, reduced
     from wasserlearn.embed.clustering import check_cluster_count, cluster, clustering_accuracy
     from wasserlearn.embed.embedding import WassersteinEmbedding
 
     is_page = output_format(output, ["html", "csv"], data, vectors) == "html"
     options.chosen_metric(metric or _IMAGE_METRIC, device)  # A typo should not wait for the data.
     with noting_compilation():
-        samples = read_samples(data, vectors, size=size, faces=faces)
+        samples = read_samples(data, vectors, for_images=bool(size), faces=faces)
+        samples, judged = reduced(samples, size, background.value)
         if clusters is not None:
             check_cluster_count(clusters, len(samples))
         metric = metric or (_IMAGE_METRIC if samples.texts is None else _DOCUMENT_METRIC)
@@ -80,7 +81,7 @@ def embed(
             dimensions,
             options.chosen_metric(metric, device),
             n_landmarks=landmarks,
-            background=background.value,
+            background=judged,
             random_state=seed,
             n_jobs=jobs,
             verbose=True,
@@ -94,14 +95,15 @@ def embed(
         accuracy = clustering_accuracy(samples.labels[known], found[known])
         note(f"The clusters match {accuracy:.1%} of the labels.")
 
-    columns: dict[str, Any] = {"names": samples.names, "labels": samples.labels, "clusters": found}
     if output is not None and is_page:
         from wasserlearn.reports.map import write_map
 
-        shown, title = samples.texts or samples.samples, f"Map of {data.resolve().name}"
-        write_map(points, output, samples=shown, title=title, description=description, **columns)
+        title = f"Map of {data.resolve().name}"
+        write_map(
+            points, output, samples=samples, clusters=found, title=title, description=description
+        )
     else:
-        _write_coordinates(points, output, **columns)
+        _write_coordinates(points, output, samples, found)
     if output is not None:
         note(f"Wrote {output}")
 
@@ -120,14 +122,12 @@ def _note_findings(embedding: "WassersteinEmbedding") -> None:
         note(f"{share:.0%} of the spectrum is negative: no flat map can show that part.")
 
 
-def _write_coordinates(
-    points: Any, output: Path | None, names: list[str], labels: Any, clusters: Any
-) -> None:
+def _write_coordinates(points: Any, output: Path | None, samples: "Dataset", clusters: Any) -> None:
     from wasserlearn.reports.tables import write_csv
 
     n_axes = points.shape[1]
     axes = "xyz"[:n_axes] if n_axes <= 3 else [f"x{axis + 1}" for axis in range(n_axes)]
-    columns = {"file": names, "label": labels, "cluster": clusters}
+    columns = {"file": samples.names, "label": samples.labels, "cluster": clusters}
     columns |= dict(zip(axes, points.T.tolist(), strict=True))
     given = {name: column for name, column in columns.items() if column is not None}
     write_csv(given, zip(*given.values(), strict=True), output)

@@ -37,8 +37,8 @@ def load_documents(
     ----------
     path : path
         A folder of text files (flat, or with a subfolder per class), one text file, or a CSV, TSV
-        or JSON Lines table. A table has a ``text`` or ``file`` column, and optional ``label`` and
-        ``group`` columns.
+        or JSON Lines table. A table has a ``text`` or ``file`` column, and optional ``label``,
+        ``group`` and ``id`` columns.
     part : {"train", "test"}
         Which to read, where a folder holds both.
     keep_unlabelled : bool
@@ -121,11 +121,11 @@ def _list(source: Path, part: str, problem: Problem) -> tuple[Listing, bool]:
         return list_files_in_table(source, rows), False
     uses = Counter[str]()
     entries = []
-    for line, cells in rows:
-        name = cells.get("file") or source.name
+    for number, cells in rows:
+        name = cells.get("file") or cells.get("id") or source.name
         uses[name] += 1
         if name == source.name or uses[name] > 1:  # One file may give several texts.
-            name = f"{name}:{line}"
+            name = f"{name}:{number}"
         entries.append(Entry(name, *(cells.get(key, "") for key in ("text", "label", "group"))))
     return Listing(entries), True
 

@@ -69,12 +69,12 @@ def existing(path: PathLike) -> Path:
 def list_files_in_table(path: Path, rows: list[Row]) -> Listing:
     """The files of a table's ``file`` column, which are relative to the table's folder."""
     listing = Listing([])
-    for line, cells in rows:
+    for number, cells in rows:
         if name := cells.get("file"):
             source = str(path.parent / name.replace("\\", "/"))
             listing.entries.append(
                 Entry(name, source, cells.get("label", ""), cells.get("group", ""))
             )
         else:
-            listing.skipped[f"{path.name}:{line}"] = "names no file."
+            listing.skipped[f"{path.name}:{number}"] = "names no file."
     return listing

@@ -9,16 +9,16 @@ from typing import NamedTuple
 from wasserlearn.data.reading.text import MAX_TEXT_BYTES, read_text
 
 TABLE_SUFFIXES = (".csv", ".tsv")
-COLUMNS = ("file", "text", "label", "group")
+COLUMNS = ("file", "text", "label", "group", "id")
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
 _MAX_HEADER_LENGTH = 2**17
 
 
 class Row(NamedTuple):
-    """The cells of the columns that we know, by lower-case name, and the row's first line."""
+    """The cells of the columns that we know, by lower-case name, and the row's number."""
 
-    line: int
+    number: int
     cells: dict[str, str]
 
 
@@ -44,7 +44,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     if not candidates:
         raise ValueError(
             "has no column named 'file' (for images) or 'text' (for documents). "
-            "Start it with a header such as file,label."
+            "Rename the column that holds them, or add a header such as file,label."
         )
     number, delimiter, header = max(candidates, key=lambda found: len({*found[2]} & {*COLUMNS}))
     for name in COLUMNS:
@@ -64,7 +64,7 @@ def _rows(lines: list[str], start: int, delimiter: str, header: list[str]) -> It
     columns = {name: header.index(name) for name in COLUMNS if name in header}
     line = start + 1
     try:
-        for record in reader:
+        for number, record in enumerate(reader, start=line):
             cells = [cell.strip() for cell in record] + [""] * (len(header) - len(record))
             if any(cells[len(header) :]):
                 raise ValueError(
@@ -72,7 +72,7 @@ def _rows(lines: list[str], start: int, delimiter: str, header: list[str]) -> It
                     f"Put quotes around cells that hold {delimiter!r}."
                 )
             if any(cells) and [cell.lower() for cell in cells] != header:
-                yield Row(line, {name: cells[index] for name, index in columns.items()})
+                yield Row(number, {name: cells[index] for name, index in columns.items()})
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
