@@ -5,6 +5,7 @@ from scipy import ndimage
 from scipy.stats import gaussian_kde
 
 import wasserlearn as wl
+from wasserlearn.classify.structure import structure
 
 
 def planes(labels, rng):
@@ -108,3 +109,12 @@ def test_the_unknown_label_suits_the_others(names, given, unknown):
 def test_a_class_may_not_have_the_unknown_label(names):
     with pytest.raises(ValueError, match="set unknown_label"):
         on_planes(5, names=names)
+
+
+@pytest.mark.parametrize("shape", [(3, 7, 9), (3, 1, 9), (3, 9)])
+def test_structure_is_the_correlation_along_the_smoothest_axis(shape):
+    samples = np.random.default_rng(0).normal(size=shape).cumsum(axis=-1)
+    for sample, (correlation, contrast) in zip(samples, structure(samples), strict=True):
+        step = np.mean(np.diff(sample) ** 2)
+        assert_allclose(correlation, 1 - step / (2 * sample.var()), rtol=1e-4)
+        assert_allclose(contrast, sample.std() / abs(sample).max(), rtol=1e-4)

@@ -78,3 +78,9 @@ def test_all_the_others_can_be_asked_for_but_no_more(images):
     assert_nearest(wl.nearest_neighbors(X, n_neighbors=3), wl.pairwise_distances(X), own=True)
     with pytest.raises(ValueError, match="only 3 to choose from"):
         wl.nearest_neighbors(X, n_neighbors=4)
+
+
+def test_points_of_a_map_with_many_duplicates():
+    x = np.random.default_rng(0).integers(0, 6, (150, 2)).astype(float)
+    assert_nearest(nearest_vectors(x, None, 3), cdist(x, x), own=True)
+    assert_nearest(nearest_vectors(x[:9], x, 1), cdist(x[:9], x))

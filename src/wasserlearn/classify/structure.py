@@ -7,6 +7,7 @@ import numpy as np
 
 from wasserlearn.classify.base import class_members
 from wasserlearn.core.validation import Batch
+from wasserlearn.kernels.roughness import roughness
 
 _LIKE_NOISE = 0.1
 
@@ -15,14 +16,12 @@ def structure(samples: Batch) -> np.ndarray:
     """Rows of each sample's correlation between neighbouring values, and its relative contrast."""
     if isinstance(samples, list):
         return np.concatenate([structure(sample[None]) for sample in samples])
-    axes = tuple(range(1, samples.ndim))
-    values = samples.astype(np.result_type(samples.dtype, np.float32))
-    values /= abs(values).max(axis=axes, keepdims=True)
-    variance = values.var(axis=axes)
-    long_axes = [axis for axis in axes if values.shape[axis] > 1]
-    steps = [np.square(np.diff(values, axis=axis)).mean(axis=axes) for axis in long_axes]
+    stack = samples.reshape(len(samples), -1, samples.shape[-1])  # A signal is one row.
+    peaks = np.maximum(stack.max(axis=(1, 2)), -stack.min(axis=(1, 2)).astype(float))
+    scaled = np.divide(stack, peaks[:, None, None], out=np.empty(stack.shape, np.float32))
     # The smoothest axis counts, so that thin strokes and stripes are structure too.
-    correlation = 1 - np.min(steps or 0, axis=0) / np.maximum(2 * variance, 1e-20)
+    variance, step = roughness(scaled).T
+    correlation = 1 - step / np.maximum(2 * variance, 1e-20)
     return np.column_stack([correlation, np.sqrt(variance)])
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from wasserlearn.core.blocks import map_rows, run_blocks
 from wasserlearn.core.validation import check_count
@@ -85,6 +86,12 @@ def nearest_vectors(
     """:func:`nearest_neighbors` for the rows of float arrays, under the Euclidean distance."""
     among = x if y is None else y
     _check_neighbors(n_neighbors, len(among) - (y is None))
+    if among.shape[1] <= 3:  # A map's points, among which a tree avoids most pairs.
+        distances, indices = KDTree(among).query(x, range(1, n_neighbors + 1 + (y is None)))
+        rows = np.arange(len(x)).repeat(indices.shape[1])
+        others = (rows != indices.ravel()) | (y is not None)
+        edges = rows[others], indices.ravel()[others], distances.ravel()[others]
+        return _shortest([edges], n_neighbors, False)
     centre = among.mean(axis=0, dtype=np.float64).astype(among.dtype)
     centred = among - centre
     found = map_rows(

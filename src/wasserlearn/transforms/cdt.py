@@ -74,7 +74,7 @@ class CDT(TransformerMixin, BaseEstimator):
         return map_rows(
             lambda rows: self.transform_block(signals[rows]),
             len(signals),
-            2**19 // signals.shape[1],
+            2**17 // signals.shape[1],
             n_jobs=self.n_jobs,
         )
 
@@ -96,9 +96,17 @@ class CDT(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         n_levels = len(self.levels_)
         features = check_features(X, 2 * n_levels + 2 if self.signed else n_levels)
+        return map_rows(
+            lambda rows: self._invert(features[rows]),
+            len(features),
+            2**17 // features.shape[1],
+            n_jobs=self.n_jobs,
+        )
+
+    def _invert(self, features: np.ndarray) -> np.ndarray:
         if not self.signed:
             return to_histograms(features, self.levels_, self.n_features_in_)
-        places = features[:, :-2].reshape(-1, 2, n_levels)
+        places = features[:, :-2].reshape(len(features), 2, -1)
         parts = to_histograms(places, self.levels_, self.n_features_in_)
         return parts[:, 0] * features[:, -2:-1] - parts[:, 1] * features[:, -1:]
 
@@ -116,5 +124,6 @@ def check_signals(estimator: BaseEstimator, X: Any, signed: bool, reset: bool) -
     if not signed:
         for index in np.flatnonzero(signals.min(axis=1) < 0).tolist():
             raise SampleError(index, "goes below zero. Negative values in data need signed=True.")
-    check_mass(np.abs(signals, dtype=float) if signed else signals)
+    extremes = np.column_stack([signals.min(axis=1), signals.max(axis=1)])
+    check_mass(np.abs(extremes, dtype=float))
     return signals
