@@ -7,6 +7,7 @@ import wasserlearn as wl
 from benchmarks import datasets
 from benchmarks.ablations import ABLATIONS
 from benchmarks.timing import print_header, print_row, run_parts
+from experiments.beams import make_beams
 from wasserlearn import place
 
 ROWS = [
@@ -81,7 +82,7 @@ def moved(folder):
 
 def ablation(folder):
     rows = [ROWS[index] for index in (0, 2, 5, 7, 8, 9, 10)]
-    print_header("", *(f"{name}, {per_class}" for name, per_class in rows))
+    print_header("", *(f"{name}, {per_class}" for name, per_class in rows), "Beams, 4")
     trials = [
         [
             (X, y, X_test[:: len(X_test) // 2500 + 1], y_test[:: len(X_test) // 2500 + 1])
@@ -89,6 +90,8 @@ def ablation(folder):
         ]
         for row in rows
     ]
+    beams = make_beams(40, seed=5)
+    trials.append([(*make_beams(4, seed=seed), *beams) for seed in range(5)])
     for name, model in ABLATIONS.items():
         print_row(name, *(mean_accuracy(model, splits) for splits in trials))
 

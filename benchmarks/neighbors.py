@@ -3,20 +3,14 @@
 The time for every pair is extrapolated from whole random rows, which also check the search.
 """
 
-import time
-
 import numpy as np
 
 import wasserlearn as wl
 from benchmarks import datasets, newsgroups, timing
+from benchmarks.timing import timed
 from wasserlearn.distances.pairs import Pairs
 
 N_NEIGHBORS, N_CHECKED = 10, 12
-
-
-def timed(work, *arguments):
-    start = time.perf_counter()
-    return work(*arguments), time.perf_counter() - start
 
 
 def compare(name, samples, metric):

@@ -27,14 +27,15 @@ def run_parts(description, *parts):
         print()
 
 
+def timed(work, *arguments):
+    """The result, and the seconds that it took."""
+    start = time.perf_counter()
+    return work(*arguments), time.perf_counter() - start
+
+
 def best_seconds(work, repeats=3):
     """The shortest of several runs: noise only ever adds time."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timed(work)[1] for _ in range(repeats))
 
 
 def run_command(*words):
