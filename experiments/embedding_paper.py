@@ -105,8 +105,7 @@ def draw_accuracies(table):
 
 
 def draw_gains(table):
-    figure, parts = panels(table, "data")
-    figure.set_size_inches(6 * len(parts), 7)
+    figure, parts = panels(table, "data", (6, 7))
     for ax, rows in parts:
         names = rows["embedding"].map(EMBEDDINGS) + ", " + rows["learner"]
         margins = 100 * (rows["high"] - rows["difference"]).fillna(0)

@@ -66,8 +66,7 @@ def _open_set_scores(model, alphas, images, labels, test_images, test_labels):
 
 
 def draw_table(table):
-    figure, parts = panels(table, "data")
-    figure.set_size_inches(7 * len(parts), 4.6)
+    figure, parts = panels(table, "data", (7, 4.2))
     for ax, rows in parts:
         scores = (
             rows.groupby(["method", "alpha"], sort=False)["accuracy"].agg(["mean", "std"]) * 100

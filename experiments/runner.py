@@ -71,12 +71,12 @@ class Run:
         experiment.draw(table).savefig(self.out / f"{experiment.name}.png", dpi=100)
 
 
-def panels(table, column):
+def panels(table, column, size=(4.8, 3.7)):
     """A figure, and ``(axes, rows)`` for each value of a column, which titles the axes."""
     parts = table.groupby(column, sort=False)
     n_columns = min(parts.ngroups, 2 if parts.ngroups <= 4 else 3)
     n_rows = -(-parts.ngroups // n_columns)
-    figure = Figure((4.8 * n_columns, 3.7 * n_rows), layout="constrained")
+    figure = Figure((size[0] * n_columns, size[1] * n_rows), layout="constrained")
     return figure, [
         (figure.add_subplot(n_rows, n_columns, place, title=title), rows)
         for place, (title, rows) in enumerate(parts, start=1)

@@ -10,7 +10,6 @@ from experiments.methods import ABLATIONS, NETWORKS, OURS, RESNET, SHALLOW, SUBS
 from experiments.runner import Experiment, panels
 
 SIZES = (1, 4, 16, 64, 256, 1024)
-N_REPEATS = dict.fromkeys(OURS, 10) | dict.fromkeys(ABLATIONS, 3)  # A network gets one.
 
 # The most training images a class: for wasserlearn's classifiers, and for the shallow CNN.
 LARGEST = {
@@ -34,12 +33,21 @@ def curves(set_names, method_names, run):
         for method, model in run.available(method_names, methods.build):
             largest = _largest(run, set_name, method)
             for per_class in (size for size in SIZES if size <= largest):
-                for repeat in range(1 if run.quick else N_REPEATS.get(method, 1)):
+                for repeat in range(_repeats(run, method, per_class * len(set(data.labels)))):
                     rows = draw(data.labels, per_class, repeat)
                     train = data.images[rows], data.labels[rows]
                     scores = run.once(methods.score, model, *train, *data[2:])
                     cell = {"data": set_name, "method": method, "per_class": per_class}
                     yield cell | {"repeat": repeat} | scores
+
+
+def _repeats(run, method, n_images):
+    """The paper's ten, where there is time for them."""
+    if run.quick:
+        return 1
+    if method in OURS or (method == SHALLOW and n_images <= 200):
+        return 10
+    return 3 if method in ABLATIONS else 1
 
 
 def _largest(run, set_name, method):
