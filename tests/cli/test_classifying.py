@@ -65,8 +65,9 @@ def test_fit_then_predict_gives_the_answers_of_python(run, method):
 
 def test_fit_passes_its_options_on_and_saves_a_quiet_model(run):
     write_digits(Path("train"), slice(2))
-    run("fit", "train", "-o", "model", "--rotation", 20, "--background", "light")
+    run("fit", "train", "-o", "model", "--rotation", 20, "--background", "light", "--pose", "frame")
     options = wl.load("model").estimator_.get_params()
+    assert options["pose"] == "frame"
     assert (options["rotation"], options["background"], options["verbose"]) == (20, "light", False)
 
 

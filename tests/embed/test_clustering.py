@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from itertools import permutations
 
 import numpy as np
@@ -41,3 +44,18 @@ def test_bad_input_is_named():
         wl.cluster(np.eye(3), 2, "ward")
     with pytest.raises(ValueError, match="one label and one cluster"):
         wl.clustering_accuracy([1, 2], [1])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_can_cluster_after_its_parent():
+    script = (
+        "import os, signal, numpy as np, wasserlearn as wl\n"
+        "points = np.random.default_rng(0).random((2000, 2))\n"
+        "expected = wl.cluster(points, 3, random_state=0)\n"
+        "if not os.fork():\n"
+        "    signal.alarm(60)\n"
+        "    os._exit(int((wl.cluster(points, 3, random_state=0) != expected).any()))\n"
+        "raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))"
+    )
+    threads = os.environ | {"OMP_NUM_THREADS": "2"}
+    assert subprocess.run([sys.executable, "-c", script], env=threads).returncode == 0

@@ -19,6 +19,14 @@ class Method(StrEnum):
     subspace = "subspace"
 
 
+class Pose(StrEnum):
+    auto = "auto"
+    upright = "upright"
+    scaled = "scaled"
+    centred = "centred"
+    frame = "frame"
+
+
 class Background(StrEnum):
     auto = "auto"
     dark = "dark"
@@ -44,6 +52,13 @@ Rotation = Annotated[
         max=180,
         metavar="DEGREES",
         help="How far objects may be turned, either way; 180 for objects with no upright.",
+    ),
+]
+PoseName = Annotated[
+    Pose,
+    typer.Option(
+        help="What to ignore: position, size and slant (upright); position and size (scaled); "
+        "position (centred); or nothing (frame)."
     ),
 ]
 BackgroundName = Annotated[
@@ -85,14 +100,19 @@ Device = Annotated[
 ]
 
 
-def chosen_classifier(method: Method, rotation: float, background: Background, jobs: int) -> Any:
+def chosen_classifier(
+    method: Method, rotation: float, pose: Pose, background: Background, jobs: int
+) -> Any:
     """The classifier that the options ask for."""
     import wasserlearn as wl
 
     if method is Method.transport:
-        return wl.TransportClassifier(rotation, background=background.value, n_jobs=jobs)
-    if rotation:
-        raise ValueError("--rotation needs --method transport: the subspace method has none.")
+        return wl.TransportClassifier(
+            rotation, pose.value, background=background.value, n_jobs=jobs
+        )
+    if rotation or pose is not Pose.auto:
+        option = "--rotation" if rotation else "--pose"
+        raise ValueError(f"{option} needs --method transport: the subspace method has none.")
     return wl.RadonSubspaceClassifier(background=background.value, n_jobs=jobs)
 
 

@@ -36,7 +36,9 @@ def noting_compilation() -> Iterator[None]:
         def on_start(self, event: Any) -> None:
             if not self.noted:
                 self.noted = True
-                note("Compiling for this machine. This happens once, and takes under a minute.")
+                is_kept = event.data["dispatcher"].stats.cache_path is not None
+                how_often = "once" if is_kept else "until NUMBA_CACHE_DIR names a writable folder"
+                note(f"Compiling for this machine, for under a minute. This happens {how_often}.")
 
         def on_end(self, event: Any) -> None:
             pass

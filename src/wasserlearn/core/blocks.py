@@ -1,17 +1,15 @@
 """The one runner of long work. It owns threads, the cluster, progress and interruption."""
 
-import os
-import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
+
+from wasserlearn.core.threads import count_threads, single_threaded_blas
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
@@ -44,12 +42,12 @@ def run_blocks(
         from wasserlearn.core.cluster import on_cluster
 
         results = on_cluster(_in_parallel, _Job(work, shared), blocks, backend)
-    elif len(blocks) > 1 and effective_n_jobs(n_jobs) > 1:
+    elif len(blocks) > 1 and count_threads(n_jobs) > 1:
         threads = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
         results = _in_parallel(threads, _Job(work, shared), blocks)
     else:
         results = (work(block, *shared) for block in blocks)
-    with _single_threaded_blas, closing(results), progress_bar(progress, len(blocks)) as advance:
+    with single_threaded_blas(), closing(results), progress_bar(progress, len(blocks)) as advance:
         for result in results:
             raise_if_cancelled()
             advance(1)
@@ -121,7 +119,7 @@ _current_job: ContextVar[_Job] = ContextVar("job")
 def _run_block(job: _Job, block: Any) -> Any:
     token = _current_job.set(job)
     try:
-        with _single_threaded_blas:  # A worker on a cluster has a BLAS of its own.
+        with single_threaded_blas():  # A worker on a cluster has a BLAS of its own.
             return job.work(block, *job.shared)
     finally:
         _current_job.reset(token)
@@ -138,35 +136,3 @@ def _in_parallel(parallel: Parallel, job: Any, blocks: Sequence[Any]) -> Generat
             job.cancelled = True
         with suppress(_Cancelled):
             results.throw(_Cancelled())
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (SciPy has its own BLAS, found only once it is loaded)
-
-    return ThreadpoolController()
-
-
-class _SingleThreadedBlas:
-    """Keeps BLAS from competing with the workers. The limit is global, so runs share it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._runs = 0
-        if hasattr(os, "register_at_fork"):  # Another thread may hold the lock during a fork.
-            os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.Lock()))
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._runs == 0:
-                self._limit = _thread_pools().limit(limits=1, user_api="blas")
-            self._runs += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._runs -= 1
-            if self._runs == 0:
-                self._limit.restore_original_limits()
-
-
-_single_threaded_blas = _SingleThreadedBlas()

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import clone
 
 from wasserlearn.core.blocks import map_rows, raise_if_cancelled, row_blocks, run_blocks
+from wasserlearn.core.threads import count_threads
 from wasserlearn.core.validation import SampleError
 from wasserlearn.data.measures import Samples, check_two_batches, join_samples
 from wasserlearn.distances.metric import Metric
@@ -120,7 +120,7 @@ class Pairs:
         self.between(rows[:1], columns[:1])  # Compilation is no part of the estimate.
         start = time.perf_counter()
         self.between(rows, columns)
-        return (time.perf_counter() - start) / count * len(self) / effective_n_jobs(n_jobs)
+        return (time.perf_counter() - start) / count * len(self) / count_threads(n_jobs)
 
 
 def _consecutive(start: int, pairs: Pairs) -> np.ndarray:

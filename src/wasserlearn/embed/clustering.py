@@ -9,6 +9,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
+from wasserlearn.core.threads import single_threaded_openmp
 from wasserlearn.core.validation import check_choice, check_count
 from wasserlearn.embed.graphs import neighbor_graph
 from wasserlearn.embed.spaces import VectorSpace
@@ -41,7 +42,12 @@ def cluster(
     check_cluster_count(n_clusters, len(points))
     if check_choice("method", method, _METHODS) == "spectral":
         points = spectral_directions(points, n_clusters)
-    clusters = KMeans(n_clusters, n_init=10, random_state=random_state).fit_predict(points)
+    if n_clusters == 1:
+        return np.zeros(len(points), np.intp)
+    # Lloyd's algorithm gives the same, but its own limit on BLAS outlasts it among threads.
+    k_means = KMeans(n_clusters, n_init=10, algorithm="elkan", random_state=random_state)
+    with single_threaded_openmp():
+        clusters = k_means.fit_predict(points)
     return np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))[clusters]
 
 

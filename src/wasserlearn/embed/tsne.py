@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count, effective_n_jobs
 from scipy import sparse
 
 from wasserlearn.core.blocks import progress_bar, raise_if_cancelled
+from wasserlearn.core.threads import openmp_threads
 from wasserlearn.embed.graphs import neighbor_weights
 from wasserlearn.embed.layout import Layout, Options
 from wasserlearn.embed.spaces import Neighbors, Space
@@ -41,7 +41,7 @@ def fit(space: Space, options: Options) -> Layout:
             early_exaggeration_iter=_EARLY_STEPS,
             n_iter=_LATE_STEPS,
             negative_gradient_method="fft" if on_grid else _exact_gradient(joint),
-            n_jobs=min(effective_n_jobs(options.n_jobs), cpu_count()),  # Not a cluster's cores.
+            n_jobs=openmp_threads(options.n_jobs),
             callbacks=tick,
             callbacks_every_iters=_STEPS_A_TICK,
         )

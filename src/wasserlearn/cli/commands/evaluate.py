@@ -21,6 +21,7 @@ def evaluate(
     ] = Path("evaluation.html"),
     method: options.MethodName = options.Method.transport,
     rotation: options.Rotation = 0,
+    pose: options.PoseName = options.Pose.auto,
     background: options.BackgroundName = options.Background.auto,
     repeats: Annotated[
         int | None, typer.Option(min=1, help="Splits to try. By default five; fewer on large sets.")
@@ -34,7 +35,7 @@ def evaluate(
     from wasserlearn.studies.evaluation import study
 
     output_format(output, ["html"], data, test)
-    classifier = options.chosen_classifier(method, rotation, background, jobs)
+    classifier = options.chosen_classifier(method, rotation, pose, background, jobs)
     with noting_compilation():
         images = read_images(data, labelled=True)
         tests = None if test is None else read_images(test, "test", labelled=True)

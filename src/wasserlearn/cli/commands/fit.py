@@ -24,6 +24,7 @@ def fit(
     ],
     method: options.MethodName = options.Method.transport,
     rotation: options.Rotation = 0,
+    pose: options.PoseName = options.Pose.auto,
     background: options.BackgroundName = options.Background.auto,
     jobs: options.Jobs = -1,
 ) -> None:
@@ -36,7 +37,7 @@ def fit(
     from wasserlearn.studies.splits import listed
 
     check_output(output, data)
-    classifier = options.chosen_classifier(method, rotation, background, jobs)
+    classifier = options.chosen_classifier(method, rotation, pose, background, jobs)
     with noting_compilation():
         images = read_images(data, labelled=True)
         model = wl.OpenSetClassifier(classifier.set_params(verbose=True), verbose=True)

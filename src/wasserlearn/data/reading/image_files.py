@@ -48,7 +48,9 @@ def read_pages(file: IO[bytes], draft_side: int | None = None) -> Iterator[tuple
     A JPEG is decoded at a half, a quarter or an eighth of its size on the way to ``draft_side``.
     """
     file.seek(0)
-    is_tiff = file.read(4) in _TIFF_MAGIC
+    if not (magic := file.read(4)):
+        raise Unusable("is an empty file.")
+    is_tiff = magic in _TIFF_MAGIC
     try:
         image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:

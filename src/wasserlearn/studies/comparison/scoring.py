@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from wasserlearn.core.blocks import raise_if_cancelled
@@ -66,8 +68,15 @@ def classifiers(seed: int) -> dict[str, Any]:
         "linear SVM": SVC(kernel="linear", C=10),
         "RBF SVM": SVC(C=10),
         "random forest": RandomForestClassifier(random_state=seed),
-        "logistic regression": LogisticRegression(C=10, max_iter=2000),
+        "logistic regression": make_pipeline(
+            FunctionTransformer(_stretched), LogisticRegression(max_iter=2000)
+        ),
     }
+
+
+def _stretched(points: np.ndarray) -> np.ndarray:
+    """Does what C = 10 does, an option that scikit-learn 1.10 renames."""
+    return np.sqrt(10) * points
 
 
 def score_round(
