@@ -7,6 +7,11 @@ import wasserlearn as wl
 N_EDGE_FEATURES = 1664
 
 
+class AlwaysCopies(wl.TransportClassifier):
+    def _choose_copies(self, images, codes):
+        return super()._choose_copies(images, np.zeros_like(codes))  # One class holds no trial.
+
+
 class NoWhitening(wl.TransportClassifier):
     def _new_whitening(self):
         return wl.Whitening(shrinkage=1e6)
@@ -66,6 +71,7 @@ ABLATIONS = {
     "No Radon-CDT of brightness": NoBrightness(),
     "Channel masses, no quantiles": NoQuantiles(),
     "No affine copies": wl.TransportClassifier(n_copies=0),
+    "Affine copies, with no trial": AlwaysCopies(),
     "No whitening": NoWhitening(),
     "Local subspaces for the kernel rule": LocalSubspaces(),
 }

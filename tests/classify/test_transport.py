@@ -5,6 +5,7 @@ from scipy import ndimage
 from sklearn.kernel_ridge import KernelRidge
 
 import wasserlearn as wl
+from experiments.beams import make_beams
 from wasserlearn.classify.kernel import left_out_margins
 from wasserlearn.data.synthetic import place
 
@@ -94,10 +95,22 @@ def test_a_far_point_gets_the_class_on_its_side():
     assert model.predict([[-90.0], [90.0]]).tolist() == [0, 1]
 
 
-def test_left_out_margins_equal_refits(clusters):
+@pytest.mark.parametrize("n_each", [1, 2])
+def test_left_out_margins_equal_refits(clusters, n_each):
     rows, codes = clusters
-    (output,) = ridge(rows[1:], codes[1:]).predict(rows[:1])
-    assert left_out_margins(rows, codes)[0] == pytest.approx(output[0] - output[1:].max())
+    order = np.argsort(codes, kind="stable")
+    rows, codes = rows[order], codes[order]
+    (output,) = ridge(rows[n_each:], codes[n_each:]).predict(rows[:1])
+    margins = left_out_margins(rows.reshape(-1, n_each, rows.shape[1]), codes[::n_each])
+    assert margins[0] == pytest.approx(output[0] - output[1:].max())
+
+
+def test_copies_are_dropped_only_where_they_do_harm(few_shot):
+    beams, new = make_beams(3), make_beams(6, seed=1)
+    model = wl.TransportClassifier().fit(*beams)
+    assert model.n_copies_ == 0
+    assert model.score(*new) > wl.TransportClassifier(n_copies=16).fit(*beams).score(*new) + 0.05
+    assert wl.TransportClassifier().fit(*few_shot(4)[:2]).n_copies_ == 16
 
 
 def test_calibration_refits_keep_the_pose_and_the_share_of_copies(few_shot):

@@ -93,11 +93,18 @@ class KernelClassifier(DistanceClassifier):
 
 
 def left_out_margins(features: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """By how much each sample's class would lead had it been left out of the fit."""
-    mean, spread = _mean_and_spread(features)
-    inverse = np.linalg.inv(_ridged_gram((features - mean) / spread))
+    """By how much each sample's class would lead had it been left out of the fit.
+
+    ``features`` has the shape ``(sample, copy, feature)``. A sample's copies leave with it.
+    """
+    n_samples, n_each, _ = features.shape
+    rows, own = features.reshape(n_samples * n_each, -1), np.arange(n_samples)
+    mean, spread = _mean_and_spread(rows)
+    inverse = np.linalg.inv(_ridged_gram((rows - mean) / spread))
     targets = one_hot(codes).toarray()
-    outputs = targets - inverse @ targets / np.diag(inverse)[:, None]
+    weights = (inverse @ targets.repeat(n_each, axis=0)).reshape(n_samples, n_each, -1)
+    blocks = inverse.reshape(n_samples, n_each, n_samples, n_each)[own, :, own]
+    outputs = targets - np.linalg.solve(blocks, weights)[:, 0]
     return np.vecdot(outputs, targets) - np.where(targets, -np.inf, outputs).max(axis=1)
 
 

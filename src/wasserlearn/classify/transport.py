@@ -11,8 +11,8 @@ from sklearn.utils import check_random_state
 
 from wasserlearn.classify.base import encode_labels
 from wasserlearn.classify.kernel import KernelClassifier
-from wasserlearn.classify.pose_choice import best_pose, trial_rows
 from wasserlearn.classify.staged import StagedClassifier
+from wasserlearn.classify.trials import best_pose, copies_do_harm, trial_rows
 from wasserlearn.core.blocks import map_rows
 from wasserlearn.core.validation import Batch, check_choice, take
 from wasserlearn.transforms.oriented import OrientedRadonCDT
@@ -24,6 +24,7 @@ _ROWS = 3_000  # Small training sets are filled up to this many rows with affine
 _ROWS_WITH_TURNS = 60_000
 _DEGREES_APART = 20
 _MOST_COPIES = 100
+_POSE_TRIAL_IMAGES, _COPY_TRIAL_IMAGES, _TRIAL_COPIES = 480, 128, 8
 
 
 class TransportClassifier(StagedClassifier):
@@ -41,7 +42,8 @@ class TransportClassifier(StagedClassifier):
     pose : {"auto", "upright", "scaled", "centred", "frame"}
         What to ignore, as in :class:`OrientedRadonCDT`. ``"auto"`` decides by leave-one-out.
     n_copies : float or "auto"
-        Warped copies of each image, on average. ``"auto"`` fills a small set up to 3,000 rows.
+        Warped copies of each image, on average. ``"auto"`` fills a small set up to 3,000 rows,
+        unless leave-one-out shows that copies do harm.
     background : {"auto", "dark", "light", "keep"}
         How :class:`Foreground` finds the object.
     image_shape : (int, int), optional
@@ -99,7 +101,7 @@ class TransportClassifier(StagedClassifier):
         self.classes_, codes = encode_labels(y, len(images))
         self.transform_ = self._new_transform().fit(self._survey(images, codes))
         self.transform_.pose = self._choose_pose(images, codes)
-        self.n_copies_ = self._choose_copies(len(images))
+        self.n_copies_ = self._choose_copies(images, codes)
 
         rows, sources = self._features_with_copies(images)
         codes = codes[sources]
@@ -124,7 +126,7 @@ class TransportClassifier(StagedClassifier):
         if not self.transform_.segmented_:
             return "frame"  # The mass of a whole scene does not say where its object is.
         poses = [pose for pose in POSES if not (self.rotation and pose == "upright")]
-        rows = trial_rows(codes, check_random_state(self.random_state))
+        rows = trial_rows(codes, _POSE_TRIAL_IMAGES, check_random_state(self.random_state))
         if not len(rows):
             return poses[0]
         trial = take(images, rows)
@@ -133,31 +135,39 @@ class TransportClassifier(StagedClassifier):
             transform = copy(self.transform_).set_params(pose=pose)
             return self._map(transform.transform_block, trial, "Choosing a pose")
 
-        return best_pose(poses, features_in, np.unique(codes[rows], return_inverse=True)[1])
+        return best_pose(poses, features_in, codes[rows])
 
-    def _choose_copies(self, n_images: int) -> float:
+    def _choose_copies(self, images: Batch, codes: np.ndarray) -> float:
         if not isinstance(self.n_copies, str):
             return float(self.n_copies)
-        n_turns = math.ceil(2 * min(self.rotation, 180) / _DEGREES_APART)
+        n_images, n_turns = len(images), math.ceil(2 * min(self.rotation, 180) / _DEGREES_APART)
         filled = min(n_images * (17 + n_turns), _ROWS)
         turned = min(n_images * (1 + n_turns), max(_ROWS_WITH_TURNS, 2 * n_images))
-        return max(filled, turned) / n_images - 1
+        n_copies = max(filled, turned) / n_images - 1
+        rows = trial_rows(codes, _COPY_TRIAL_IMAGES, check_random_state(self.random_state))
+        if n_copies < 1 or self.rotation or not len(rows):
+            return n_copies
+        trial = self._describe_copies(take(images, rows), _TRIAL_COPIES, "Trying copies")
+        return 0.0 if copies_do_harm(trial, codes[rows]) else n_copies
 
-    def _features_with_copies(self, images: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """The rows to learn from, and the image that each came from."""
-        n_rows = round(len(images) * (1 + self.n_copies_))
-        n_copies = (n_rows - 1) // len(images)
+    def _describe_copies(self, images: Batch, n_copies: int, caption: str) -> np.ndarray:
+        """Features of shape ``(image, 1 + n_copies, feature)``."""
         nudges, turns = affine_copies(len(images), n_copies, min(self.rotation, 180))
-        features = map_rows(
+        return map_rows(
             lambda rows: self.transform_.transform_copies(
                 self._clean(images[rows]), nudges[rows], turns[rows]
             ),
             len(images),
             min(images_per_block(images), 512 // (1 + n_copies)),
             n_jobs=self.n_jobs,
-            progress="Learning" if self.verbose else None,
+            progress=caption if self.verbose else None,
         )
-        kept = np.ones(turns.shape, bool)
+
+    def _features_with_copies(self, images: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to learn from, and the image that each came from."""
+        n_rows = round(len(images) * (1 + self.n_copies_))
+        features = self._describe_copies(images, (n_rows - 1) // len(images), "Learning")
+        kept = np.ones(features.shape[:2], bool)
         shuffled = check_random_state(self.random_state).permutation(len(images))
         kept[shuffled[: kept.size - n_rows], -1] = False  # Not every image gets its last copy.
         rows = features.reshape(kept.size, -1) if kept.all() else features[kept]
