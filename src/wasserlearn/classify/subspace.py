@@ -13,7 +13,7 @@ from wasserlearn.core.validation import check_count
 
 _ROUNDING = 1e-5  # Singular values below this share of the largest are float32 noise.
 _ALWAYS_FAIR = 8
-_NEAR_TIE = 5e-6  # Of a row's squared length: several times what float32 can get wrong.
+_NEAR_TIE = 1e-5  # Of a row's squared length: several times what float32 gets wrong.
 
 
 class NearestSubspace(DistanceClassifier):
