@@ -1,5 +1,6 @@
 """The one runner of long work. It owns threads, the cluster, progress and interruption."""
 
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
@@ -7,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
-from joblib.parallel import get_active_backend
+from joblib.parallel import ThreadingBackend, get_active_backend
 
 from wasserlearn.core.threads import count_threads, single_threaded_blas
 
@@ -73,14 +74,25 @@ def map_rows(
     progress: str | None = None,
 ) -> np.ndarray:
     """Stack ``work(rows, *shared)`` over slices of ``size`` rows, holding the result only once."""
-    blocks = row_blocks(n_rows, size)
-    results = run_blocks(work, blocks, *shared, n_jobs=n_jobs, progress=progress)
-    stacked = np.empty(0)
-    with closing(results):
-        for rows, result in zip(blocks, results, strict=True):
-            if rows.start == 0:
+    blocks, stacked, making = row_blocks(n_rows, size), np.empty(0), threading.Lock()
+
+    def keep(rows: slice, result: np.ndarray) -> None:
+        nonlocal stacked
+        with making:
+            if not len(stacked):
                 stacked = np.empty((n_rows, *result.shape[1:]), result.dtype)
-            stacked[rows] = result
+        stacked[rows] = result
+
+    def work_and_keep(rows: slice, *shared: Any) -> None:
+        keep(rows, work(rows, *shared))
+
+    # Threads share the memory, and copy a result while it is still in their cache.
+    in_threads = isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend)
+    task = work_and_keep if in_threads else work
+    with closing(run_blocks(task, blocks, *shared, n_jobs=n_jobs, progress=progress)) as results:
+        for rows, result in zip(blocks, results, strict=True):
+            if result is not None:
+                keep(rows, result)
     return stacked
 
 

@@ -29,7 +29,7 @@ class Backend:
 def backend_for(device: str) -> Backend:
     """NumPy for "cpu". For "cuda", CuPy or else PyTorch, whichever sees a GPU."""
     if check_choice("device", device, ["cpu", "cuda"]) == "cpu":
-        return Backend(np, None, np.asarray, 2**15)
+        return Backend(np, None, np.asarray, 2**16)
     with suppress(ImportError):
         import array_api_compat.cupy
         import cupy
