@@ -146,3 +146,10 @@ def test_a_cluster_without_workers_says_so():
         client.scatter = partial(client.scatter, timeout=0)
         with pytest.raises(ConnectionError, match="has no workers"):
             list(run_blocks(abs, range(2)))
+
+
+def test_bundled_blocks_come_back_one_by_one_and_in_order(client, monkeypatch):
+    monkeypatch.setattr("wasserlearn.core.cluster.THREADS_PER_BUNDLED_BLOCK", 1)
+    with joblib.parallel_config(backend="dask"), distributed.get_task_stream(client) as tasks:
+        assert list(run_blocks(pow, range(41), 2)) == [block**2 for block in range(41)]
+    assert len(tasks.data) < 30

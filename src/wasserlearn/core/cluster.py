@@ -11,6 +11,9 @@ from joblib import Parallel
 MAX_LOSSES = 3
 """A run gives up once it has lost its data or a block this often, with no result in between."""
 
+THREADS_PER_BUNDLED_BLOCK = 6
+"""The scheduler hands out about 100 tasks a second, so a large cluster needs longer ones."""
+
 
 def on_cluster(
     run: Callable[[Parallel, Any, Sequence[Any]], Generator[Any, None, None]],
@@ -26,7 +29,9 @@ def on_cluster(
                 "The cluster keeps losing its workers, or its scheduler has gone. Their logs say "
                 "why. If they ran out of memory, give them more or reduce the samples."
             )
-        parallel = Parallel(-1, _own_copy(backend), return_as="generator", batch_size=1)
+        n_threads = max(sum(backend.client.nthreads().values()), 1)
+        bundle = max(min(n_threads // THREADS_PER_BUNDLED_BLOCK, len(blocks) // (4 * n_threads)), 1)
+        parallel = Parallel(-1, _own_copy(backend), return_as="generator", batch_size=bundle)
         try:
             with closing(
                 run(parallel, _broadcast(job, backend.client), blocks[n_done:])
