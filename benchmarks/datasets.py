@@ -22,12 +22,14 @@ def load(folder, name, part="train"):
     """Images and labels of the ``"train"`` or ``"test"`` part; None if there is no test part."""
     if name == "Fashion-MNIST":
         file = f"{'train' if part == 'train' else 't10k'}-images-idx3-ubyte.gz"
-        own = Path(folder) / "fashion-mnist" / file
-        data = wl.load_images(own if own.exists() else DEBIAN_FASHION_MNIST / file)
+        own, debian = Path(folder) / "fashion-mnist" / file, DEBIAN_FASHION_MNIST / file
+        data = wl.load_images(debian if debian.exists() and not own.exists() else own)
         return data.samples, np.asarray(data.labels).astype(int)
     with np.load(Path(folder) / FILES[name]) as arrays:
         if f"{part}_images" in arrays:
             return arrays[f"{part}_images"], arrays[f"{part}_labels"]
+        if "images" not in arrays:
+            raise ValueError(f"{FILES[name]} needs the arrays that docs/datasets.md names.")
         return (arrays["images"], arrays["labels"]) if part == "train" else None
 
 

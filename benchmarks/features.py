@@ -143,7 +143,7 @@ def command_lines(scratch):
 
 
 def print_growth(*groups):
-    print_header("Seconds", "n", "10", "n", "10 n", "Growth")
+    print_header("Work", "n", "Seconds for 10", "For n", "For 10 n", "Growth")
     for name, usual, work_at in (case for group in groups for case in group):
         work_at(10)()
         times = []

@@ -23,7 +23,7 @@ OPEN_SET = {
 
 
 def measure(run):
-    run.skipped["HeLa cells"] = "no copy of the set was found"
+    run.skipped["HeLa cells"] = "the set is not available"
     for set_name, whole in run.available(PER_CLASS, sets.public):
         for seed in range(2 if run.quick else N_DRAWS):
             data = _drawn(whole, 64 if run.quick else PER_CLASS[set_name], seed)

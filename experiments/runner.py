@@ -44,6 +44,8 @@ class Run:
             return loader(self.data, *arguments)
         except FileNotFoundError as error:
             raise Unavailable(f"a file is missing ({error})") from None
+        except ValueError as error:
+            raise Unavailable(str(error).rstrip(".")) from None
 
     def available(self, names, load):
         """Yield ``(name, load(run, name))``, and note the names that cannot be loaded."""

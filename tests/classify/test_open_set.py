@@ -117,4 +117,12 @@ def test_structure_is_the_correlation_along_the_smoothest_axis(shape):
     for sample, (correlation, contrast) in zip(samples, structure(samples), strict=True):
         step = np.mean(np.diff(sample) ** 2)
         assert_allclose(correlation, 1 - step / (2 * sample.var()), rtol=1e-4)
-        assert_allclose(contrast, sample.std() / abs(sample).max(), rtol=1e-4)
+        assert_allclose(contrast, np.ptp(sample) / abs(sample).max(), rtol=1e-4)
+
+
+@pytest.mark.parametrize("estimator", [None, wl.RadonSubspaceClassifier()])
+def test_a_wide_margin_makes_no_object_unknown(few_shot, estimator):
+    X, y, new, _ = few_shot(8, n_test=16)
+    model = wl.OpenSetClassifier(estimator).fit(X, y)
+    on_pages = np.pad(new, [(0, 0), (240, 240), (240, 240)])
+    assert (model.predict(on_pages) == model.predict(new)).mean() > 0.9

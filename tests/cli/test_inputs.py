@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wasserlearn.cli.inputs import read_images, read_samples, reduced
+from wasserlearn.cli.inputs import as_mass, read_images, read_samples
 from wasserlearn.data.dataset import as_dataset
 from wasserlearn.data.foreground import Foreground
 
@@ -25,7 +25,7 @@ def test_unusable_images_are_named_and_dropped_with_their_labels(tmp_path, capsy
 
 def test_missing_labels_are_refused_where_they_are_needed(tmp_path):
     np.save(tmp_path / "a.npy", [np.eye(8)] * 2)
-    assert reduced(read_samples(tmp_path / "a.npy"), 4, "auto")[0].pixel_sizes.tolist() == [2, 2]
+    assert as_mass(read_samples(tmp_path / "a.npy"), "auto", 4, 1).pixel_sizes.tolist() == [2, 2]
     with pytest.raises(ValueError, match="have no labels"):
         read_images(tmp_path / "a.npy", labelled=True)
 
@@ -50,7 +50,14 @@ def test_size_does_not_sway_the_background():
     # Their stripes are no plain background, but average to one.
     images = np.tile([60, 200], (4, 32, 16))
     images[:, 10:20, 10:20] = 0
-    data = as_dataset(images)
-    smaller, background = reduced(data, 16, "auto")
+    smaller = as_mass(as_dataset(images), "auto", 16, 1)
     assert Foreground().fit(smaller).background_ == "light"
-    assert background == Foreground().fit(data).background_ == "keep"
+    assert (smaller.samples[:, 0] == 130).all()
+
+
+def test_size_keeps_each_page_its_own_polarity():
+    pages = np.full((10, 32, 32), 200)
+    pages[:, 10:20, 10:20] = 50
+    pages[0] = 255 - pages[0]
+    smaller = as_mass(as_dataset(pages), "auto", 16, 1)
+    assert np.count_nonzero(smaller.samples, axis=(1, 2)).tolist() == [25] * 10

@@ -71,3 +71,8 @@ def test_signed_form_holds_both_parts_and_their_shares():
 def test_a_bad_signal_is_named(bad, cause):
     with pytest.raises(ValueError, match=f"Sample 1 .*{cause}"):
         CDT().fit([[1, 2], [bad, bad]])
+
+
+def test_a_signal_of_another_length_is_named():
+    with pytest.raises(ValueError, match="Sample 2 differs in length"):
+        CDT().fit([[1, 2], [2, 1], [1, 2, 3]])

@@ -17,12 +17,14 @@ def structure(samples: Batch) -> np.ndarray:
     if isinstance(samples, list):
         return np.concatenate([structure(sample[None]) for sample in samples])
     stack = samples.reshape(len(samples), -1, samples.shape[-1])  # A signal is one row.
-    peaks = np.maximum(stack.max(axis=(1, 2)), -stack.min(axis=(1, 2)).astype(float))
+    lowest, highest = stack.min(axis=(1, 2)).astype(float), stack.max(axis=(1, 2)).astype(float)
+    peaks = np.maximum(highest, -lowest)
     scaled = np.divide(stack, peaks[:, None, None], out=np.empty(stack.shape, np.float32))
     # The smoothest axis counts, so that thin strokes and stripes are structure too.
     variance, step = roughness(scaled).T
     correlation = 1 - step / np.maximum(2 * variance, 1e-20)
-    return np.column_stack([correlation, np.sqrt(variance)])
+    # The range, unlike the deviation, does not fade as the margin around an object grows.
+    return np.column_stack([correlation, (highest - lowest) / peaks])
 
 
 def least_structure(training: Batch, codes: np.ndarray) -> np.ndarray:

@@ -49,12 +49,12 @@ def read_samples(
     return _checked(images, path, "images", labelled)
 
 
-def reduced(images: Dataset, size: int | None, background: str) -> tuple[Dataset, str]:
-    """Images at ``--size``, and their background as judged before, so that size cannot sway it."""
-    if not size:
-        return images, background
-    decided = Foreground(background).fit(images).background_
-    return reduce_images(images, size), "auto" if decided == "mixed" else decided
+def as_mass(images: Dataset, background: str, size: int | None, jobs: int) -> Dataset:
+    """Remove the background, and only then reduce, so that ``--size`` cannot sway what is mass."""
+    foreground = Foreground(background, n_jobs=jobs)
+    cleaned = foreground.fit_transform(images)
+    note(foreground.describe())
+    return reduce_images(cleaned, size) if size else cleaned
 
 
 def _usable(images: Dataset) -> Dataset:

@@ -118,6 +118,9 @@ class CDT(TransformerMixin, BaseEstimator):
 
 def check_signals(estimator: BaseEstimator, X: Any, signed: bool, reset: bool) -> np.ndarray:
     """Rows of one length, each finite, not blank and, unless ``signed``, not negative."""
+    if isinstance(X, list | tuple):
+        for index in (k for k, row in enumerate(X) if np.shape(row) != np.shape(X[0])):
+            raise SampleError(index, "differs in length from the first. Resample or pad them.")
     signals = validate_data(
         estimator, X, reset=reset, ensure_all_finite=False, ensure_min_features=1 + reset
     )

@@ -57,7 +57,7 @@ def compare(
 
     By default, oriented and sliced meet pixels; for documents, emd meets tf-idf and mean vectors.
     """
-    from wasserlearn.cli.inputs import read_samples, reduced
+    from wasserlearn.cli.inputs import as_mass, read_samples
     from wasserlearn.data.reading.word_vectors import load_word_vectors
     from wasserlearn.reports.comparison import summary, write_comparison, write_comparison_csv
     from wasserlearn.studies.comparison import study
@@ -68,7 +68,8 @@ def compare(
         samples = read_samples(
             data, vectors, labelled=True, for_images=bool(size), faces=faces, raw_texts=True
         )
-        samples, judged = reduced(samples, size, background.value)
+        if size:
+            samples = as_mass(samples, background.value, size, jobs)
         with options.cluster(scheduler), naming_files(samples):
             result = study.compare(
                 samples,
@@ -78,7 +79,7 @@ def compare(
                 n_landmarks=landmarks,
                 max_samples=max_samples,
                 vectors=load_word_vectors(vectors) if vectors else None,
-                background=judged,
+                background="keep" if size else background.value,
                 random_state=seed,
                 n_jobs=jobs,
                 verbose=True,

@@ -44,9 +44,7 @@ def distances(
 
     After an interruption, the same command with -o goes on where it stopped.
     """
-    from wasserlearn.cli.inputs import read_samples
-    from wasserlearn.data.foreground import Foreground
-    from wasserlearn.data.reducing import reduce_images
+    from wasserlearn.cli.inputs import as_mass, read_samples
     from wasserlearn.distances.metric import ConvergenceError
     from wasserlearn.distances.pairs import Pairs
 
@@ -58,10 +56,7 @@ def distances(
         kind, default = ("images", "wasserstein") if samples.texts is None else ("documents", "emd")
         metric = metric or default
         if kind == "images":
-            foreground = Foreground(background.value, n_jobs=jobs)
-            samples = foreground.fit_transform(samples)
-            samples = reduce_images(samples, size) if size else samples
-            note(foreground.describe())
+            samples = as_mass(samples, background.value, size, jobs)
         with options.cluster(scheduler), naming_files(samples):
             pairs = Pairs.of(samples, None, options.chosen_metric(metric, device), jobs, True)
             note(f'{kind.title()}: {len(samples):,}. Pairs: {len(pairs):,}. Metric: "{metric}".')

@@ -12,7 +12,6 @@ from wasserlearn.cli.terminal import naming_files, note, noting_compilation
 
 if TYPE_CHECKING:
     from wasserlearn.data.dataset import Dataset
-    from wasserlearn.embed.embedding import WassersteinEmbedding
 
 _IMAGE_METRIC, _DOCUMENT_METRIC = "oriented", "sliced"
 _NOTABLE_SHARE = 0.005
@@ -62,7 +61,7 @@ def embed(
 
     The default metric is oriented for images, and sliced for documents.
     """
-    from wasserlearn.cli.inputs import read_samples, reduced
+    from wasserlearn.cli.inputs import as_mass, read_samples
     from wasserlearn.embed.clustering import check_cluster_count, cluster, clustering_accuracy
     from wasserlearn.embed.embedding import WassersteinEmbedding
 
@@ -70,7 +69,8 @@ def embed(
     options.chosen_metric(metric or _IMAGE_METRIC, device)  # A typo should not wait for the data.
     with noting_compilation():
         samples = read_samples(data, vectors, for_images=bool(size), faces=faces)
-        samples, judged = reduced(samples, size, background.value)
+        if size:
+            samples = as_mass(samples, background.value, size, jobs)
         if clusters is not None:
             check_cluster_count(clusters, len(samples))
         metric = metric or (_IMAGE_METRIC if samples.texts is None else _DOCUMENT_METRIC)
@@ -81,14 +81,17 @@ def embed(
             dimensions,
             options.chosen_metric(metric, device),
             n_landmarks=landmarks,
-            background=judged,
+            background="keep" if size else background.value,
             random_state=seed,
             n_jobs=jobs,
             verbose=True,
         )
         with options.cluster(scheduler), naming_files(samples):
             points = embedding.fit_transform(samples)
-    _note_findings(embedding)
+    if embedding.foreground_ is not None and not size:
+        note(embedding.foreground_.describe())
+    if (share := embedding.negative_share_ or 0) > _NOTABLE_SHARE:
+        note(f"{share:.0%} of the spectrum is negative: no flat map can show that part.")
     found = None if clusters is None else cluster(points, clusters, clustering.value, seed)
     if found is not None and samples.labels is not None:
         known = samples.labels.astype(str) != ""
@@ -113,13 +116,6 @@ def _description(samples: "Dataset", method: Method, metric: str) -> str:
 
     kind = "images" if samples.texts is None else "documents"
     return f'{len(samples):,} {kind}, mapped by {METHOD_NAMES[method]} with the "{metric}" metric.'
-
-
-def _note_findings(embedding: "WassersteinEmbedding") -> None:
-    if embedding.foreground_ is not None:
-        note(embedding.foreground_.describe())
-    if (share := embedding.negative_share_ or 0) > _NOTABLE_SHARE:
-        note(f"{share:.0%} of the spectrum is negative: no flat map can show that part.")
 
 
 def _write_coordinates(points: Any, output: Path | None, samples: "Dataset", clusters: Any) -> None:
