@@ -2,6 +2,8 @@
 
 import itertools
 import shlex
+import shutil
+import sysconfig
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -57,7 +59,10 @@ def demo(
             places, map_page, samples=new.samples, labels=new.labels, names=new.names, title=title
         )
     print(f"\nOpen in a browser:\n  {report}\n  {map_page}")
-    command = ["wasserlearn", "predict", str(model_file), str(new_folder / _LEFT_OUT)]
+    # After `make demo` the environment is not active, so the bare name would not be found.
+    installed = shutil.which("wasserlearn", path=sysconfig.get_path("scripts"))
+    program = installed if installed and not shutil.which("wasserlearn") else "wasserlearn"
+    command = [program, "predict", str(model_file), str(new_folder / _LEFT_OUT)]
     print(f"\nNext, see its answers for the digit that it never learned:\n  {shlex.join(command)}")
 
 
