@@ -172,7 +172,7 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         if 1 / (1 + self.n_scores_) <= alpha:
             return None
         return (
-            f"alpha={alpha} needs {math.ceil(1 / alpha) - 1} calibration scores, but the training "
+            f"alpha={alpha} needs {scores_needed(alpha)} calibration scores, but the training "
             f"samples gave {self.n_scores_}: each distinct one gives a score if its class has "
             "another, outside its own group. Add samples, or raise alpha."
         )
@@ -181,6 +181,11 @@ class OpenSetClassifier(ClassifierMixin, BaseEstimator):
         tags, inner = super().__sklearn_tags__(), get_tags(self._template())
         tags.input_tags, tags.classifier_tags = inner.input_tags, inner.classifier_tags
         return tags
+
+
+def scores_needed(alpha: float) -> int:
+    """The fewest calibration scores with which a conformal p-value can reach ``alpha``."""
+    return math.ceil(1 / alpha) - 1
 
 
 def _answers(classes: np.ndarray, unknown: Any) -> np.ndarray:

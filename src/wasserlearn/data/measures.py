@@ -1,7 +1,8 @@
 """What distances are taken between: weighted point clouds, and images on a grid."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -166,6 +167,15 @@ def check_samples(
     return Images(pixels, np.full(len(pixels), sizes), offsets)
 
 
+@contextmanager
+def naming_y() -> Iterator[None]:
+    """Make an error about a sample say that it is one of the second batch."""
+    try:
+        yield
+    except SampleError as error:
+        raise SampleError(error.index, f"of Y {error.problem}") from None
+
+
 def check_two_batches(X: Any, Y: Any) -> tuple[Samples, Samples]:
     """Check two batches and make them of one kind. Without ``Y``, both are the same object."""
     first = check_samples(X)
@@ -173,10 +183,8 @@ def check_two_batches(X: Any, Y: Any) -> tuple[Samples, Samples]:
         return first, first
     if isinstance(Y, str):
         raise ValueError(f"The second argument is Y, a batch. Did you mean metric={Y!r}?")
-    try:
+    with naming_y():
         second = check_samples(Y)
-    except SampleError as error:
-        raise SampleError(error.index, f"of Y {error.problem}") from None
     if isinstance(first, Images) and isinstance(second, Images):
         return first, second
     first, second = as_measures(first), as_measures(second)

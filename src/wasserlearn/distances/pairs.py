@@ -10,8 +10,7 @@ from sklearn.base import clone
 
 from wasserlearn.core.blocks import map_rows, raise_if_cancelled, row_blocks, run_blocks
 from wasserlearn.core.threads import count_threads
-from wasserlearn.core.validation import SampleError
-from wasserlearn.data.measures import Samples, check_two_batches, join_samples
+from wasserlearn.data.measures import Samples, check_two_batches, join_samples, naming_y
 from wasserlearn.distances.metric import Metric
 from wasserlearn.distances.names import get_metric
 
@@ -57,10 +56,8 @@ class Pairs:
         metric = get_metric(metric)
         metric = fitted_metric(metric, second if metric.learns else both, n_jobs, verbose)
         x = metric.prepare(first, n_jobs, verbose)
-        try:
+        with naming_y():
             y = x if Y is None else metric.prepare(second, n_jobs, verbose)
-        except SampleError as error:
-            raise SampleError(error.index, f"of Y {error.problem}") from None
         per_block = np.clip(BLOCK_SECONDS / metric.seconds_per_pair(both), 1, 2**17)
         return cls(metric, x, y, (len(first), len(second)), Y is None, int(per_block))
 

@@ -1,6 +1,5 @@
 """A model's answers for image files, however many there are."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from wasserlearn.classify.open_set import OpenSetClassifier
+from wasserlearn.classify.open_set import OpenSetClassifier, scores_needed
 from wasserlearn.core.files import PathLike
 from wasserlearn.core.validation import SampleError, mass_problems
 from wasserlearn.data.dataset import Dataset
@@ -74,8 +73,7 @@ def _supported_alpha(model: Any, alpha: float | None) -> float | None:
     elif model.can_calibrate(alpha := alpha or model.alpha):
         return alpha
     else:
-        needed = math.ceil(1 / alpha) - 1
-        reason = f"Too few training images: alpha {alpha} needs {needed:,}. "
+        reason = f"Too few training images: alpha {alpha} needs {scores_needed(alpha):,}. "
         reason += calibration_summary(model)
     warnings.warn(f"`known` is left empty. {reason}", stacklevel=3)
     return None

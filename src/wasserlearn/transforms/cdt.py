@@ -124,9 +124,9 @@ def check_signals(estimator: BaseEstimator, X: Any, signed: bool, reset: bool) -
     signals = validate_data(
         estimator, X, reset=reset, ensure_all_finite=False, ensure_min_features=1 + reset
     )
-    if not signed:
-        for index in np.flatnonzero(signals.min(axis=1) < 0).tolist():
-            raise SampleError(index, "goes below zero. Negative values in data need signed=True.")
     extremes = np.column_stack([signals.min(axis=1), signals.max(axis=1)])
+    if not signed:
+        for index in np.flatnonzero(extremes[:, 0] < 0).tolist():
+            raise SampleError(index, "goes below zero. Negative values in data need signed=True.")
     check_mass(np.abs(extremes, dtype=float))
     return signals
